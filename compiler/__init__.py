@@ -1,0 +1,1 @@
+"""From syntax to scheduled, allocated word operations. Knows no instruction set."""

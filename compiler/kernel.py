@@ -1,0 +1,27 @@
+"""What the back end is asked to compile."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from mumford.compiler.graph.nodes import Graph
+
+Reduce = Literal["lazy", "eager"]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The decisions that change a kernel's speed and never its meaning. A tuning file records them."""
+
+    reduce: Reduce = "lazy"
+    placement: int = 0  # seeds the search for where to reduce
+    order: int = 0  # seeds the scheduler
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One leaf function. Its graph has a C identifier for a name, no CONSTANT, and inverts only literals."""
+
+    graph: Graph
+    choices: Choices = Choices()
+    canonical: bool = False  # outputs are below p, and not merely within the storage bound
+    comment: str = ""  # plain text for the function's banner: the mathematics and its source

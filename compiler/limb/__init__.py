@@ -1,0 +1,1 @@
+"""Limb programs: word operations with explicit carries."""

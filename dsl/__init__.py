@@ -1,0 +1,1 @@
+"""Text to syntax: formula files, curve files and their diagnostics."""

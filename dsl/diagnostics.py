@@ -1,0 +1,53 @@
+"""Places in a user's file, and the one error type that reports what is wrong there."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of a file, and the path to show for it."""
+
+    path: str
+    text: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The characters `source.text[start:end]`."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The span's first line, with carets under it."""
+        text = self.source.text[self.start - self.column + 1 :].partition("\n")[0].replace("\t", " ")
+        carets = "^" * max(1, min(self.end - self.start, len(text) - self.column + 1))
+        return f"    {text}\n    {' ' * (self.column - 1)}{carets}"
+
+
+class MumfordError(Exception):
+    """The user's input is wrong. Printed as it is, never with a traceback."""
+
+    def __init__(self, message: str, span: Span | None = None, hint: str | None = None) -> None:
+        super().__init__(message, span, hint)
+        self.message = message
+        self.span = span
+        self.hint = hint
+
+    def __str__(self) -> str:
+        lines = (
+            [f"{self.span}: error: {self.message}", self.span.excerpt()] if self.span else [f"error: {self.message}"]
+        )
+        return "\n".join([*lines, f"hint: {self.hint}"] if self.hint else lines)

@@ -1,0 +1,1 @@
+"""The shipped formula library and curve files."""

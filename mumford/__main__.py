@@ -1,0 +1,5 @@
+"""`python -m mumford` is the `mumford` command."""
+
+from mumford.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Fixed-width C that every generated folder carries."""

@@ -1,0 +1,48 @@
+"""What a back end takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mumford.compiler.field.storage import Storage
+from mumford.compiler.kernel import Kernel
+
+
+@dataclass(frozen=True)
+class Unit:
+    """The kernels of one folder, for one target."""
+
+    name: str  # the folder's prefix
+    storage: Storage
+    kernels: Sequence[Kernel]
+    banner: str = ""  # plain text for the head of each file
+    guard: str = "1"  # the preprocessor condition under which the kernels exist
+    header: str | None = None  # included first, by C and assembly alike; it defines what `guard` reads
+
+
+@dataclass(frozen=True)
+class Emitted:
+    files: Mapping[str, str]  # text by file name
+    kernels: Mapping[str, Mapping[str, Any]]  # by kernel name, JSON for the manifest: counts, and the prover's hints
+
+
+class Target(ABC):
+    """A back end. Its kernels are `void symbol(void *output, ..., const void *input or uint64_t flag, ...)`.
+
+    They have hidden visibility, read only a flag's low bit, and allow any output to alias any input.
+    """
+
+    name: str  # as in --target
+    condition: str  # the preprocessor condition under which its code can be built
+    features: tuple[str, ...] = ()  # what CPUID must report for it to run
+
+    @property
+    def identifier(self) -> str:
+        return self.name.replace("-", "_")
+
+    def symbol(self, prefix: str, kernel: str) -> str:
+        return f"{prefix}_mf_{self.identifier}_{kernel}"
+
+    @abstractmethod
+    def emit(self, unit: Unit) -> Emitted: ...
