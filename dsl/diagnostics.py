@@ -1,6 +1,10 @@
 """Places in a user's file, and the one error type that reports what is wrong there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+EXCERPT_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,12 @@ class Span:
 
     def excerpt(self) -> str:
         """The span's first line, with carets under it."""
-        text = self.source.text[self.start - self.column + 1 :].partition("\n")[0].replace("\t", " ")
-        carets = "^" * max(1, min(self.end - self.start, len(text) - self.column + 1))
-        return f"    {text}\n    {' ' * (self.column - 1)}{carets}"
+        text = self.source.text[self.start - self.column + 1 :].partition("\n")[0]
+        skipped = 0 if self.column < EXCERPT_WIDTH else self.column - EXCERPT_WIDTH // 2
+        text = "".join(c if c.isprintable() else " " for c in text[skipped : skipped + EXCERPT_WIDTH])
+        indent = self.column - 1 - skipped
+        carets = "^" * max(1, min(self.end - self.start, len(text) - indent))
+        return f"    {text}\n    {' ' * indent}{carets}"
 
 
 class MumfordError(Exception):
@@ -51,3 +58,10 @@ class MumfordError(Exception):
             [f"{self.span}: error: {self.message}", self.span.excerpt()] if self.span else [f"error: {self.message}"]
         )
         return "\n".join([*lines, f"hint: {self.hint}"] if self.hint else lines)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    """A hint that names the known word nearest to a misspelt one, if any is near."""
+    by_lower_case = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower()[:EXCERPT_WIDTH], by_lower_case, n=1)
+    return f"did you mean `{by_lower_case[nearest[0]]}`?" if nearest else None

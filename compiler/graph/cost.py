@@ -1,0 +1,53 @@
+"""Counting a graph's operations as they are written: unused and repeated ones included.
+
+Arithmetic on constants alone is done at build time, and is free. So is a select.
+"""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from enum import IntEnum
+
+from mumford.compiler.graph.nodes import Graph, Op
+
+
+@dataclass(frozen=True)
+class Cost:
+    M: int = 0  # products
+    S: int = 0  # squares
+    D: int = 0  # products with a named constant
+    I: int = 0  # noqa: E741 (inversions)
+    a: int = 0  # additions, subtractions, negations, and products with a literal
+
+    def __str__(self) -> str:
+        return " + ".join(f"{number}{unit}" for unit, number in asdict(self).items() if number) or "0"
+
+
+class Known(IntEnum):
+    """When a value is known."""
+
+    LITERAL = 0
+    AT_BUILD_TIME = 1
+    AT_RUN_TIME = 2
+
+
+def when_known(graph: Graph) -> list[Known]:
+    leaves = {Op.LITERAL: Known.LITERAL, Op.CONSTANT: Known.AT_BUILD_TIME}
+    known: list[Known] = []
+    for node in graph.nodes:
+        known.append(max(known[arg] for arg in node.args) if node.args else leaves.get(node.op, Known.AT_RUN_TIME))
+    return known
+
+
+def count(graph: Graph) -> Cost:
+    known = when_known(graph)
+    units = {Op.ADD: "a", Op.SUB: "a", Op.NEG: "a", Op.SQUARE: "S", Op.INVERT: "I"}
+    product_units = {Known.LITERAL: "a", Known.AT_BUILD_TIME: "D", Known.AT_RUN_TIME: "M"}
+    tally: Counter[str] = Counter()
+    for node, when in zip(graph.nodes, known, strict=True):
+        if when is not Known.AT_RUN_TIME:
+            continue
+        if node.op is Op.MUL:
+            tally[product_units[min(known[arg] for arg in node.args)]] += 1
+        elif node.op in units:
+            tally[units[node.op]] += 1
+    return Cost(**tally)

@@ -1,0 +1,51 @@
+"""A graph as text, one operation to a line."""
+
+from mumford.compiler.graph.nodes import Graph, Op, Parameter
+
+_FORMS = {
+    Op.ADD: "{} + {}",
+    Op.SUB: "{} - {}",
+    Op.NEG: "-{}",
+    Op.MUL: "{}*{}",
+    Op.SQUARE: "{}^2",
+    Op.INVERT: "1/{}",
+    Op.SELECT: "select({}, {}, {})",
+}
+
+
+def node_names(graph: Graph) -> list[str]:
+    """A distinct name for each computed node, from the source where it has one. A constant stands for itself."""
+    names: list[str] = []
+    taken = {node.symbol for node in graph.nodes}
+    for index, node in enumerate(graph.nodes):
+        if node.value is not None:
+            names.append(str(node.value) if node.value >= 0 and node.value.denominator == 1 else f"({node.value})")
+        elif node.symbol is not None:
+            names.append(node.symbol)
+        else:
+            name = node.name or f"_{index}"
+            while name in taken:
+                name += f"_{index}"
+            taken.add(name)
+            names.append(name)
+    return names
+
+
+def format_graph(graph: Graph) -> str:
+    names = node_names(graph)
+
+    def parameter(item: Parameter) -> str:
+        elements = ", ".join("_" if index is None else names[index] for index in item.nodes)
+        if item.system is not None:
+            return f"{item.name}: {item.system}({elements})"
+        if graph.is_flag(item):
+            return f"{elements}: flag"
+        return elements if elements == item.name else f"{item.name} = {elements}"
+
+    inputs = ", ".join(map(parameter, graph.inputs))
+    outputs = ", ".join(map(parameter, graph.outputs))
+    lines = [f"formula {graph.name}({inputs}) -> ({outputs}) {{"]
+    for name, node in zip(names, graph.nodes, strict=True):
+        if node.args:
+            lines.append(f"    {name} = {_FORMS[node.op].format(*(names[arg] for arg in node.args))}")
+    return "\n".join([*lines, "}"])

@@ -1,0 +1,1 @@
+"""Slow and obvious group laws, against which formulas and generated code are checked."""

@@ -1,0 +1,195 @@
+"""The exact values of expressions: numbers, primes, and equations as polynomials. All stay within the limits."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from flint import fmpz
+
+from mumford.dsl import limits
+from mumford.dsl.diagnostics import MumfordError, Source, did_you_mean
+from mumford.dsl.parser import parse_lone_equation, parse_lone_expression
+from mumford.dsl.polynomial import ONE, ZERO, Polynomial, Quotient, bits, check_bits
+from mumford.dsl.syntax import Equation, Expr, Kind, arithmetic_operands, fold, text_of
+
+Numbers = Mapping[str, Fraction | int]
+
+
+def parse_rational(text: str, label: str, constants: Numbers | None = None) -> Fraction:
+    """The value of an expression such as "-3/4". Errors call the text by `label`."""
+    return rational(parse_lone_expression(Source(label, text)), constants)
+
+
+def parse_integer(text: str, label: str, constants: Numbers | None = None) -> int:
+    """The value of an expression such as "2^127 - 1"."""
+    return integer(parse_lone_expression(Source(label, text)), constants)
+
+
+def parse_prime(text: str, label: str) -> int:
+    expr = parse_lone_expression(Source(label, text))
+    p = integer(expr)
+    if p < limits.SMALLEST_PRIME:
+        raise MumfordError(f"the prime must be at least {limits.SMALLEST_PRIME}", expr.span)
+    if p.bit_length() > limits.PRIME_BITS:
+        raise MumfordError(
+            f"the prime has {p.bit_length():,} bits, above the limit of {limits.PRIME_BITS:,}", expr.span
+        )
+    if not fmpz(p).is_probable_prime():
+        factor = next((d for d in range(2, 1 << 16) if p % d == 0), None)
+        cause = f": it is divisible by {factor}" if factor else ""
+        raise MumfordError(f"the modulus is not prime{cause}", expr.span)
+    return p
+
+
+def parse_equation(text: str, label: str, constants: Numbers | None = None) -> tuple[Fraction, tuple[Fraction, ...]]:
+    """B and the coefficients of f, constant term first, from an equation of the form B*y^2 = f(x)."""
+    equation = parse_lone_equation(Source(label, text))
+
+    def meaning(expr: Expr) -> Polynomial:
+        if expr.name in ("x", "y"):
+            return Polynomial.variable(expr.name)
+        return Polynomial.number(_known(expr, constants))
+
+    polynomial = curve_polynomial(equation, meaning)
+    shape = hyperelliptic_shape(polynomial)
+    if shape is None:
+        message = f"{_model_name(polynomial)} is not supported: the equation must be B*y^2 = f(x)"
+        raise MumfordError(message, equation.span, "formulas for any model still compile to kernels, with --prime")
+    scale, f = shape
+    return scale.value or Fraction(0), tuple(coefficient.value or Fraction(0) for coefficient in f)
+
+
+def rational(root: Expr, constants: Numbers | None = None) -> Fraction:
+    def combine(expr: Expr, values: list[Fraction]) -> Fraction:
+        return Fraction(_known(expr, constants)) if expr.kind is Kind.NAME else calculate(expr, values)
+
+    return fold(root, combine, lambda expr: expr.args)
+
+
+def integer(root: Expr, constants: Numbers | None = None) -> int:
+    value = rational(root, constants)
+    if value.denominator != 1:
+        raise MumfordError("this must be an integer", root.span)
+    return value.numerator
+
+
+def exponent(power: Expr) -> int:
+    """The integer to which a POWER raises its base."""
+    try:
+        return integer(power.args[1])
+    except UnknownName as error:
+        raise MumfordError("an exponent must be an integer, written out", error.span) from None
+
+
+def calculate(expr: Expr, values: list[Fraction]) -> Fraction:
+    """One operation on rational numbers."""
+    match expr.kind:
+        case Kind.NUMBER:
+            return Fraction(expr.number)
+        case Kind.NEG:
+            return -values[0]
+        case Kind.ADD:
+            result = values[0] + values[1]
+        case Kind.SUB:
+            result = values[0] - values[1]
+        case Kind.MUL:
+            result = values[0] * values[1]
+        case Kind.DIV:
+            result = values[0] * _power(values[1], Fraction(-1), expr)
+        case Kind.POWER:
+            result = _power(values[0], values[1], expr)
+        case _:
+            raise not_a_value(expr)
+    check_bits(bits(result), expr.span)
+    return result
+
+
+def _power(base: Fraction, power: Fraction, expr: Expr) -> Fraction:
+    if power.denominator != 1:
+        raise MumfordError("an exponent must be an integer", expr.args[1].span)
+    if base == 0 and power < 0:
+        raise MumfordError("division by zero", expr.span)
+    check_bits((bits(base) - 1) * abs(power.numerator), expr.span)
+    return base**power.numerator
+
+
+def expand(root: Expr, meaning: Callable[[Expr], Polynomial]) -> Quotient:
+    """Multiply an expression out, given what each name means."""
+
+    def combine(expr: Expr, values: list[Quotient]) -> Quotient:
+        try:
+            match expr.kind:
+                case Kind.NUMBER:
+                    return Quotient(Polynomial.number(expr.number))
+                case Kind.NAME:
+                    return Quotient(meaning(expr))
+                case Kind.NEG:
+                    return -values[0]
+                case Kind.ADD:
+                    return values[0] + values[1]
+                case Kind.SUB:
+                    return values[0] - values[1]
+                case Kind.MUL:
+                    return values[0] * values[1]
+                case Kind.DIV:
+                    return values[0] * values[1] ** -1
+                case Kind.POWER:
+                    return values[0] ** exponent(expr)
+                case _:
+                    raise not_a_value(expr)
+        except MumfordError as error:
+            raise MumfordError(error.message, error.span or expr.span, error.hint) from None
+
+    return fold(root, combine, arithmetic_operands)
+
+
+def difference(equation: Equation, meaning: Callable[[Expr], Polynomial]) -> Quotient:
+    """The left side minus the right, multiplied out."""
+    return expand(Expr(Kind.SUB, equation.span, (equation.left, equation.right)), meaning)
+
+
+def curve_polynomial(equation: Equation, meaning: Callable[[Expr], Polynomial]) -> Polynomial:
+    """The side with y, minus the other."""
+    sides = difference(equation, meaning)
+    if sides.denominator != ONE:
+        raise MumfordError("a curve's equation cannot divide by a sum", equation.span, "multiply both sides by it")
+    return sides.numerator if "y" in expand(equation.left, meaning).names else -sides.numerator
+
+
+def hyperelliptic_shape(polynomial: Polynomial) -> tuple[Polynomial, tuple[Polynomial, ...]] | None:
+    """B and the coefficients of f, if the polynomial is B*y^2 - f(x)."""
+    in_y = polynomial.powers_of("y")
+    if set(in_y) != {0, 2} or "x" in in_y[2].names:
+        return None
+    in_x = (-in_y[0]).powers_of("x")
+    if min(in_x) < 0:
+        return None
+    return in_y[2], tuple(in_x.get(power, ZERO) for power in range(max(in_x) + 1))
+
+
+def not_a_value(expr: Expr) -> MumfordError:
+    if expr.kind is Kind.CALL:
+        return MumfordError(
+            f"`{expr.name}` cannot be called here", expr.span, f"for a product, write `{expr.name}*(...)`"
+        )
+    return MumfordError(f"`{text_of(expr.span)}` is several values, where one is needed", expr.span)
+
+
+class UnknownName(MumfordError):
+    pass
+
+
+def _known(expr: Expr, constants: Numbers | None) -> Fraction | int:
+    if constants is None or expr.name not in constants:
+        raise UnknownName(f"`{expr.name}` has no value", expr.span, did_you_mean(expr.name, constants or ()))
+    return constants[expr.name]
+
+
+def _model_name(polynomial: Polynomial) -> str:
+    monomials = {monomial for monomial, _ in polynomial.terms}
+    if (("x", 2), ("y", 2)) in monomials:
+        return "the Edwards model"
+    if {(("x", 3),), (("y", 3),)} <= monomials:
+        return "the Hessian model"
+    if max(polynomial.powers_of("y"), default=0) == 2 and 1 in polynomial.powers_of("y"):
+        return "the long Weierstrass model y^2 + h(x)*y = f(x)"
+    return "this model"

@@ -1,0 +1,13 @@
+"""The sizes past which input is refused, so that no file can make the compiler run for long."""
+
+FILE_BYTES = 1 << 20
+FILE_TOKENS = 200_000
+IMPORTED_FILES = 100
+NESTING = 200  # of brackets, and of calls
+OPERATIONS = 20_000  # and calls, in one formula with those that it calls
+INTEGER_BITS = 4096
+DEGREE = 64  # in an equation
+TERMS = 2000  # in an equation, multiplied out
+NAMES = 256  # constants that one formula can see, and coordinates in one system
+SMALLEST_PRIME = 7
+PRIME_BITS = 1024

@@ -1,0 +1,257 @@
+"""Text to syntax trees, by lark's LALR parser over grammar.lark. The tree is built as the parser reduces."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Any, cast
+
+from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+from lark.lexer import Lexer
+
+from mumford.dsl import limits, syntax
+from mumford.dsl.diagnostics import MumfordError, Source, Span, did_you_mean
+from mumford.dsl.syntax import Equation, Expr, Kind, Name, text_of
+from mumford.dsl.tokens import KEYWORDS, SUPERSCRIPTS, tokenize
+
+
+def parse_file(source: Source) -> tuple[syntax.Declaration, ...]:
+    return cast(tuple[syntax.Declaration, ...], _parse(source, "file"))
+
+
+def parse_lone_expression(source: Source) -> Expr:
+    return cast(Expr, _parse(source, "lone_expression"))
+
+
+def parse_lone_equation(source: Source) -> Equation:
+    return cast(Equation, _parse(source, "lone_equation"))
+
+
+def _parse(source: Source, start: str) -> object:
+    parser = _lark().parse_interactive("", start)
+    previous = None
+    try:
+        for token in tokenize(source, declarations=start == "file"):
+            # The callbacks are shared by all files, so each token brings its own place.
+            token.value = (token.value, Span(source, token.start_pos or 0, token.end_pos or 0))
+            parser.feed_token(token)
+            previous = token
+        return parser.feed_eof()
+    except UnexpectedToken as error:
+        raise _syntax_error(source, previous, error.token, error.expected) from None
+
+
+class _FedByHand(Lexer):
+    def __init__(self, _configuration: object) -> None:
+        pass
+
+    def lex(self, *_: Any) -> Iterator[Token]:
+        return iter(())
+
+
+@cache
+def _lark() -> Lark:
+    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    starts = ["file", "lone_expression", "lone_equation"]
+    return Lark(grammar, parser="lalr", lexer=_FedByHand, start=starts, transformer=_Tree())
+
+
+def _span(token: Token) -> Span:
+    return cast(Span, token.value[1])
+
+
+def _join(first: Span, last: Span) -> Span:
+    return Span(first.source, first.start, last.end)
+
+
+def _integer(digits: str, span: Span) -> int:
+    base = 16 if digits[:2] in ("0x", "0X") else 10
+    significant = digits[2 if base == 16 else 0 :].replace("_", "").lstrip("0") or "0"
+    if len(significant) > limits.INTEGER_BITS // 3 or int(significant, base).bit_length() > limits.INTEGER_BITS:
+        raise MumfordError(f"this integer has more bits than the limit of {limits.INTEGER_BITS:,}", span)
+    return int(significant, base)
+
+
+def _comment_above(keyword: Token) -> str:
+    """The comment lines that end just above a declaration, as one paragraph."""
+    text = _span(keyword).source.text
+    end = _span(keyword).start
+    lines: list[str] = []
+    while end > 0 and text[end - 1] in " \t":
+        end -= 1
+    while end > 0 and text[end - 1] == "\n":
+        start = text.rfind("\n", 0, end - 1) + 1
+        line = text[start:end].strip()
+        if not line.startswith(("#", "//")):
+            break
+        lines.append(line.lstrip("#/"))
+        end = start
+    return " ".join(" ".join(reversed(lines)).split())
+
+
+_BINARY = {"PLUS": Kind.ADD, "MINUS": Kind.SUB, "TIMES": Kind.MUL, "SLASH": Kind.DIV, "CARET": Kind.POWER}
+_PLAIN_DIGITS = str.maketrans(SUPERSCRIPTS, "0123456789", "⁻")
+
+
+@v_args(inline=True)
+class _Tree(Transformer[Token, object]):
+    """One method for each rule of the grammar."""
+
+    def file(self, *declarations: object) -> tuple[object, ...]:
+        return declarations
+
+    clauses = block = equations = names = sums = file
+
+    def lone_expression(self, tree: object) -> object:
+        return tree
+
+    lone_equation = lone_expression
+
+    def import_(self, path: Token) -> syntax.Import:
+        return syntax.Import(path[1:-1], _span(path))
+
+    def authors(self, text: Token) -> syntax.Authors:
+        return syntax.Authors(" ".join(text[1:-1].split()))
+
+    def curve(self, _keyword: Token, equations: tuple[Equation, ...]) -> syntax.CurveLine:
+        return syntax.CurveLine(equations, _join(equations[0].span, equations[-1].span))
+
+    def assume(self, equations: tuple[Equation, ...]) -> syntax.Assume:
+        return syntax.Assume(equations)
+
+    def constant(self, names: tuple[Name, ...], equations: tuple[Equation, ...] | None) -> syntax.Constant:
+        return syntax.Constant(names, equations or ())
+
+    def derived_constant(self, name: Name, value: Expr) -> syntax.Constant:
+        return syntax.Constant((name,), (self.equation(Expr(Kind.NAME, name.span, name=name.text), value),))
+
+    def law(self, keyword: Token, _open: Any, variables: Any, _close: Any, body: Any) -> syntax.Law:
+        return syntax.Law(variables or (), body, _span(keyword))
+
+    def map(self, name: Name, _open: Token, variables: Any, _close: Token, image: Expr, onto: Any) -> syntax.Map:
+        return syntax.Map(name, variables, image, onto)
+
+    def coordinates(self, keyword: Token, name: Name, _open: Token, names: Any, _close: Token, body: Any) -> object:
+        return syntax.Coordinates(name, names, body, _comment_above(keyword))
+
+    def formula(self, keyword: Token, name: Name, inputs: Any, outputs: Any, clauses: Any, body: Any) -> object:
+        return syntax.Formula(name, inputs, outputs, clauses, body, _comment_above(keyword))
+
+    def parameters(self, *bracketed: object) -> tuple[object, ...]:
+        return bracketed[1:-1]
+
+    def parameter(self, name: Name, type_: Expr | None) -> syntax.Parameter:
+        return syntax.Parameter(name, type_)
+
+    def computes(self, equations: tuple[Equation, ...]) -> syntax.Computes:
+        return syntax.Computes(equations)
+
+    def given(self, equations: tuple[Equation, ...]) -> syntax.Given:
+        return syntax.Given(equations)
+
+    def costs(self, keyword: Token, *terms_and_signs: Any) -> syntax.Costs:
+        terms = terms_and_signs[::2]
+        return syntax.Costs(tuple(term[:2] for term in terms), _join(_span(keyword), terms[-1][2]))
+
+    def cost(self, *parts: Any) -> tuple[int, Name | None, Span]:
+        number = self.number(parts[0]).number if isinstance(parts[0], Token) else 1
+        if isinstance(parts[-1], Name):
+            return number, parts[-1], parts[-1].span
+        return number, None, _span(parts[0])
+
+    def tradeoff(self, name: Name) -> syntax.TradeoffOf:
+        return syntax.TradeoffOf(name)
+
+    def assignment(self, targets: tuple[Expr, ...], values: tuple[Expr, ...]) -> syntax.Assignment:
+        return syntax.Assignment(targets, values, _join(targets[0].span, values[-1].span))
+
+    def image(self, source: Expr, image: Expr) -> syntax.Image:
+        return syntax.Image(source, image, _join(source.span, image.span))
+
+    def return_(self, keyword: Token, values: tuple[Expr, ...]) -> syntax.Return:
+        return syntax.Return(values, _join(_span(keyword), values[-1].span))
+
+    def equation(self, left: Expr, right: Expr) -> Equation:
+        return Equation(left, right, _join(left.span, right.span))
+
+    def name(self, token: Token) -> Name:
+        return Name(*token.value)
+
+    def binary(self, left: Expr, operator: Token, right: Expr) -> Expr:
+        return Expr(_BINARY[operator.type], _join(left.span, right.span), (left, right))
+
+    def signed(self, sign: Token, operand: Expr) -> Expr:
+        span = _join(_span(sign), operand.span)
+        if sign.type == "MINUS":
+            return Expr(Kind.NEG, span, (operand,))
+        operand.span = span
+        return operand
+
+    def superscript(self, base: Expr, power: Token) -> Expr:
+        span = _span(power)
+        size = _integer(power.translate(_PLAIN_DIGITS), span)
+        exponent = Expr(Kind.NUMBER, span, number=-size if power.startswith("⁻") else size)
+        return Expr(Kind.POWER, _join(base.span, span), (base, exponent))
+
+    def number(self, token: Token) -> Expr:
+        return Expr(Kind.NUMBER, _span(token), number=_integer(*token.value))
+
+    def variable(self, token: Token) -> Expr:
+        return Expr(Kind.NAME, _span(token), name=token.value[0])
+
+    def call(self, name: Token, _open: Token, args: tuple[Expr, ...] | None, close: Token) -> Expr:
+        return Expr(Kind.CALL, _join(_span(name), _span(close)), args or (), name.value[0])
+
+    def brackets(self, open_: Token, items: tuple[Expr, ...], close: Token) -> Expr:
+        span = _join(_span(open_), _span(close))
+        if len(items) > 1:
+            return Expr(Kind.TUPLE, span, items)
+        items[0].span = span
+        return items[0]
+
+    def ratio(self, open_: Token, *items: Any) -> Expr:
+        return Expr(Kind.RATIO, _join(_span(open_), _span(items[-1])), items[:-1])
+
+
+_WANTED = {
+    "NAME": "a name",
+    "STRING": "text in double quotes",
+    "_EQUALS": "`=`",
+    "_ARROW": "`->`",
+    "_BEGIN": "`{`",
+    "_END": "`}`",
+    "OPEN": "`(`",
+    "CLOSE": "`)`",
+    "_OF": "`of`",
+}
+
+
+def _syntax_error(source: Source, previous: Token | None, found: Token, expected: set[str]) -> MumfordError:
+    if found.type == "$END":
+        place = _span(previous) if previous else Span(source, 0, 0)
+        return MumfordError("the text ends too early", place, _wanted(expected))
+
+    span = _span(found)
+    word = text_of(span)
+    same_line = previous is not None and "\n" not in source.text[_span(previous).end : span.start]
+    after_value = previous is not None and previous.type in ("NAME", "NUMBER", "CLOSE", "SUPERSCRIPT")
+    if previous and same_line and after_value and found.type in ("NAME", "NUMBER", "OPEN") and "TIMES" in expected:
+        product = f"{text_of(_span(previous))}*{word}"
+        return MumfordError(
+            "an operator is missing here", _join(_span(previous), span), f"for a product, write `{product}`"
+        )
+    if found.type == "_NEWLINE" or (found.type in ("_SEMICOLON", "_END") and after_value):
+        hint = "write `name = value`; to continue a statement on the next line, end this one with an operator"
+        return MumfordError("this statement is incomplete", _span(previous or found), hint)
+    if found.type == "NAME" and expected & {"FORMULA", "_COMPUTES"}:
+        hint = did_you_mean(word, KEYWORDS) or "statements belong between the `{` and `}` of a formula"
+        return MumfordError(f"unexpected `{word}`", span, hint)
+    return MumfordError(f"unexpected `{word}`", span, _wanted(expected))
+
+
+def _wanted(expected: set[str]) -> str | None:
+    if "NUMBER" in expected and "_END" not in expected:
+        return "a value must come next"
+    if "TIMES" in expected:
+        return "check the operators and brackets before this, and that each `=` has one statement to itself"
+    wanted = [text for kind, text in _WANTED.items() if kind in expected]
+    return f"expected {' or '.join(wanted)}" if wanted else None
