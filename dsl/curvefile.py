@@ -1,0 +1,214 @@
+"""Curve files: TOML text to numbers. This checks a file's shape, and `compiler.curve` checks its mathematics."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mumford.dsl import limits
+from mumford.dsl.diagnostics import MumfordError, Source, Span, did_you_mean
+from mumford.dsl.expressions import parse_equation, parse_rational
+from mumford.dsl.files import read_source
+
+T = TypeVar("T")
+
+# The keys of each table. Those of [constants] are the user's own.
+KEYS = {
+    "": (
+        *("name", "p", "equation", "order", "cofactor", "generator", "scalar_bytes", "constants"),
+        *("endomorphism", "kummer", "dh", "description", "insecure"),
+    ),
+    "generator": ("x", "y", "u", "v"),
+    "endomorphism": ("x", "y", "eigenvalue"),
+    "kummer": ("surface", "theta"),
+}
+
+
+@dataclass(frozen=True)
+class Generator:
+    """A point (x, y), or the Mumford coefficients u and v."""
+
+    first: tuple[Fraction, ...]
+    second: tuple[Fraction, ...]
+    is_point: bool
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The map that multiplies the two coordinates by `x` and `y`."""
+
+    x: Fraction
+    y: Fraction
+    eigenvalue: int | None
+
+
+@dataclass(frozen=True)
+class CurveFile:
+    source: Source
+    name: str
+    p: int
+    B: Fraction
+    f: tuple[Fraction, ...]  # constant term first
+    constants: Mapping[str, Fraction]
+    order: int | None
+    cofactor: int | None
+    generator: Generator | None
+    scalar_bytes: int | None
+    endomorphism: Scaling | None
+    surface: str | None
+    theta: tuple[Fraction, ...] | None
+    dh: str | None
+    description: str
+    insecure: bool
+
+    def error(self, key: str, message: str, hint: str | None = None) -> MumfordError:
+        return _error(self.source, key, message, hint)
+
+
+def read_curve_file(path: Path) -> CurveFile:
+    return parse_curve_file(read_source(path))
+
+
+def parse_curve_file(source: Source) -> CurveFile:
+    top = _Table(source, "", _parse_toml(source), {})
+    for key in ("name", "p", "equation"):
+        if key not in top.values:
+            raise MumfordError(f"{source.path} has no `{key}`", hint="a curve file needs `name`, `p` and `equation`")
+    p = top.names["p"] = top.integer("p")
+
+    constants = {}
+    if table := top.optional("constants", top.table):
+        for name in table.values:
+            if name in ("x", "y", "p"):
+                raise table.error(name, f"a constant cannot be called `{name}`")
+            top.names[name] = constants[name] = table.number(name)
+    B, f = parse_equation(top.text("equation"), f"{source.path}: equation", top.names)
+    kummer = top.optional("kummer", top.table)
+    return CurveFile(
+        source=source,
+        name=top.text("name"),
+        p=p,
+        B=B,
+        f=f,
+        constants=constants,
+        order=top.optional("order", top.integer),
+        cofactor=top.optional("cofactor", top.integer),
+        generator=_generator(top.optional("generator", top.table)),
+        scalar_bytes=top.optional("scalar_bytes", top.integer),
+        endomorphism=_scaling(top.optional("endomorphism", top.table)),
+        surface=kummer.choice("surface", "gaudry", "duquesne") if kummer else None,
+        theta=kummer.optional("theta", kummer.numbers) if kummer else None,
+        dh=top.optional("dh", lambda key: top.choice(key, "rfc7748")),
+        description=top.optional("description", top.text) or "",
+        insecure=bool(top.optional("insecure", lambda key: top.get(key, bool, "true or false"))),
+    )
+
+
+def _parse_toml(source: Source) -> dict[str, Any]:
+    try:
+        return tomllib.loads(source.text.replace("\N{NO-BREAK SPACE}", " "))
+    except tomllib.TOMLDecodeError as error:
+        cause, span = str(error), Span(source, len(source.text.rstrip()), len(source.text.rstrip()))
+        if place := re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", cause):
+            start = sum(len(line) + 1 for line in source.text.split("\n")[: int(place[2]) - 1]) + int(place[3]) - 1
+            cause, span = place[1], Span(source, start, start + 1)
+        hint = 'names and expressions go in straight quotes: p = "2^127 - 1"'
+        raise MumfordError(f"this is not valid TOML: {cause}", span, hint) from None
+    except ValueError:
+        raise MumfordError(f"{source.path} has an integer above the limit of {limits.INTEGER_BITS:,} bits") from None
+    except RecursionError:
+        raise MumfordError(f"{source.path} nests its brackets too deeply") from None
+
+
+def _error(source: Source, key: str, message: str, hint: str | None) -> MumfordError:
+    """An error at the place where a key, such as "generator.x", is set."""
+    text = re.sub(r"#.*", lambda comment: " " * len(comment[0]), source.text)
+    span = None
+    for part in key.split("."):
+        pattern = re.compile(rf"""(?:^|[{{,.\[])[^\S\n]*["']?({re.escape(part)})["']?\s*[=.\]]""", re.MULTILINE)
+        if found := pattern.search(text, span.end if span else 0):
+            span = Span(source, *found.span(1))
+    return MumfordError(message if span else f"{source.path}: {message}", span, hint)
+
+
+class _Table:
+    """One TOML table, whose values are read by type. `names` are those that its expressions may use."""
+
+    def __init__(self, source: Source, path: str, values: dict[str, Any], names: dict[str, Fraction | int]) -> None:
+        self.source = source
+        self.prefix = f"{path}." if path else ""
+        self.values = values
+        self.names = names
+        for key in values:
+            if path in KEYS and key not in KEYS[path]:
+                hint = did_you_mean(key, KEYS[path]) or f"the keys here are {', '.join(KEYS[path])}"
+                raise self.error(key, f"unknown key `{self.prefix}{key}`", hint)
+            if path == "constants" and key in KEYS[""] and key != "p":
+                raise self.error(key, f"`{key}` is inside [constants]", "move it above the first table")
+
+    def error(self, key: str, message: str, hint: str | None = None) -> MumfordError:
+        return _error(self.source, self.prefix + key, message, hint)
+
+    def optional(self, key: str, read: Callable[[str], T]) -> T | None:
+        return read(key) if key in self.values else None
+
+    def get(self, key: str, kind: type[T], described: str) -> T:
+        if key not in self.values:
+            raise self.error(key, f"`{self.prefix}{key}` is missing")
+        value = self.values[key]
+        if not isinstance(value, kind):
+            raise self.error(key, f"`{self.prefix}{key}` must be {described}")
+        return value
+
+    def text(self, key: str) -> str:
+        return self.get(key, str, "a string")
+
+    def choice(self, key: str, *choices: str) -> str:
+        value = self.text(key).lower()
+        if value not in choices:
+            raise self.error(key, f"`{self.prefix}{key}` must be " + " or ".join(f'"{choice}"' for choice in choices))
+        return value
+
+    def table(self, key: str) -> "_Table":
+        return _Table(self.source, key, self.get(key, dict, "a table"), self.names)
+
+    def number(self, key: str) -> Fraction:
+        return self._evaluate(key, self.get(key, object, "a number"))
+
+    def numbers(self, key: str) -> tuple[Fraction, ...]:
+        return tuple(self._evaluate(key, value) for value in self.get(key, list, "a list of numbers"))
+
+    def integer(self, key: str) -> int:
+        value = self.number(key)
+        if value.denominator != 1:
+            raise self.error(key, f"`{self.prefix}{key}` must be an integer")
+        return value.numerator
+
+    def _evaluate(self, key: str, value: object) -> Fraction:
+        if isinstance(value, str):
+            return parse_rational(value, f"{self.source.path}: {self.prefix}{key}", self.names)
+        if type(value) is not int:
+            raise self.error(key, f"`{self.prefix}{key}` must be an integer, or an expression in quotes")
+        if value.bit_length() > limits.INTEGER_BITS:
+            raise self.error(key, f"`{self.prefix}{key}` is above the limit of {limits.INTEGER_BITS:,} bits")
+        return Fraction(value)
+
+
+def _generator(table: _Table | None) -> Generator | None:
+    if table is None:
+        return None
+    if set(table.values) == {"x", "y"}:
+        return Generator((table.number("x"),), (table.number("y"),), is_point=True)
+    if set(table.values) == {"u", "v"}:
+        return Generator(table.numbers("u"), table.numbers("v"), is_point=False)
+    raise _error(table.source, "generator", "a generator has either `x` and `y`, or `u` and `v`", None)
+
+
+def _scaling(table: _Table | None) -> Scaling | None:
+    if table is None:
+        return None
+    y = table.number("y") if "y" in table.values else Fraction(1)
+    return Scaling(table.number("x"), y, table.optional("eigenvalue", table.integer))
