@@ -7,6 +7,8 @@ from typing import Any
 
 from mumford.compiler.field.storage import Storage
 from mumford.compiler.kernel import Kernel
+from mumford.compiler.limb.machine import Machine
+from mumford.compiler.pipeline import Compiled, compile_kernel
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Unit:
     banner: str = ""  # plain text for the head of each file
     guard: str = "1"  # the preprocessor condition under which the kernels exist
     header: str | None = None  # included first, by C and assembly alike; it defines what `guard` reads
+    frame_pointer: bool = False  # whether assembly leaves the frame pointer's register to that job
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Target(ABC):
     name: str  # as in --target
     condition: str  # the preprocessor condition under which its code can be built
     features: tuple[str, ...] = ()  # what CPUID must report for it to run
+    machine: Machine
+    windows_abi = ""  # the attribute that a kernel's C prototype needs on Windows
 
     @property
     def identifier(self) -> str:
@@ -43,6 +48,9 @@ class Target(ABC):
 
     def symbol(self, prefix: str, kernel: str) -> str:
         return f"{prefix}_mf_{self.identifier}_{kernel}"
+
+    def compile(self, kernel: Kernel, storage: Storage) -> Compiled:
+        return compile_kernel(kernel, storage, self.machine)
 
     @abstractmethod
     def emit(self, unit: Unit) -> Emitted: ...

@@ -1,5 +1,43 @@
+"""Chooses the storage format and the representations from the shape of the prime. No prime is known by name."""
+
+from mumford.compiler.field.mersenne import Mersenne, PseudoMersenne
+from mumford.compiler.field.montgomery import Montgomery, MontgomeryFriendly
+from mumford.compiler.field.representation import Representation
 from mumford.compiler.field.storage import Layout, Storage
+from mumford.compiler.field.unsaturated import Unsaturated, limb_count
+from mumford.compiler.limb.builder import Builder
+
+
+def _is_pseudo_mersenne(p: int) -> bool:
+    """Whether p = 2^k - c for a c of one word, and small enough that two folds reduce a product."""
+    k = p.bit_length()
+    return ((1 << k) - p).bit_length() <= min(64, k // 2)
 
 
 def choose_storage(p: int, layout: Layout = "private") -> Storage:
-    return Storage(p, layout != "plain64", p - 1)
+    """The private layout lets elements stay partly reduced wherever that saves a step after each product."""
+    if layout != "private":
+        return Storage(p, layout == "montgomery64", p - 1)
+    k = p.bit_length()
+    spare = -k % 64
+    if not _is_pseudo_mersenne(p):
+        # With 4p < R, factors below 2p give a product below 2p and no final subtraction.
+        return Storage(p, True, 2 * p - 1 if spare >= 2 else p - 1)
+    if spare >= 2:
+        return Storage(p, False, 2 * p)
+    if spare == 0:
+        return Storage(p, False, p - 1)
+    # A fold leaves 2^k plus a little. For 2^k - 1 that can be p itself, so that a sum of two still fits.
+    return Storage(p, False, p if p & p + 1 == 0 else p + (p >> 4))
+
+
+def representations(b: Builder, storage: Storage) -> list[Representation]:
+    """Those worth pricing for a kernel on the builder's machine."""
+    p = storage.p
+    if storage.montgomery or not _is_pseudo_mersenne(p):
+        return [MontgomeryFriendly(b, storage) if p & b.ones == b.ones else Montgomery(b, storage)]
+    one_spare_bit = p & p + 1 == 0 and p.bit_length() + 1 == b.w * b.size(storage.bound)
+    found: list[Representation] = [Mersenne(b, storage) if one_spare_bit else PseudoMersenne(b, storage)]
+    if not b.machine.carry_flags and (count := limb_count(p, b.w)):
+        found.append(Unsaturated(b, storage, count))
+    return found

@@ -1,0 +1,27 @@
+"""What lowering needs to know about a processor. The compiler declares it and each target supplies one."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The throughput cost of each word operation, in units of one plain addition."""
+
+    multiply: float  # both halves of a product
+    multiply_low: float
+    add_with_carry: float = 1  # a carry both in and out
+    funnel: float = 1  # a shift across two words
+    top: float = 1  # moving a word's top bit into the carry
+    move: float = 0  # what a two-address instruction pays when its first operand must be copied
+    spill: float = 0.5  # keeping one more word alive
+    per_cycle: float = 3  # units that the processor completes in a cycle
+
+
+@dataclass(frozen=True)
+class Machine:
+    word: int  # in bits
+    costs: Costs
+    carry_flags: int = 0  # carry chains that can be open at once; with none, a carry is an ordinary value
+    multiply_keeps_flags: bool = True
+    borrow_is_carry: bool = True  # False if subtraction leaves the flag's complement, as on Arm
+    inline_products: int | None = None  # past this many word products, a function calls shared routines

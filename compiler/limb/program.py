@@ -1,0 +1,135 @@
+"""The limb program: word operations in single assignment, with every carry named."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    """Each operation as `outs = code(ins)`, for words of w bits. An output that nobody reads may be None."""
+
+    LOAD = "load"  # words = the uint64_t at index `detail` of (pointer)
+    STORE = "store"  # the uint64_t at index `detail` of the pointer = words, given (pointer, words)
+    COPY = "copy"
+    ADD = "add"  # sum, carry = a + b + carry
+    SUB = "sub"  # difference, borrow = a - b - borrow
+    MUL = "mul"  # low, high = a * b
+    AND = "and"
+    XOR = "xor"
+    SHL = "shl"  # a << detail, cut to a word
+    SHR = "shr"  # a >> detail
+    FUNNEL = "funnel"  # (low + high * 2^w) >> detail, cut to a word
+    TOP = "top"  # rest, carry = a mod 2^(w-1), a >> (w-1)
+    TEST = "test"  # carry = a & 1
+    MASK = "mask"  # all ones if the bit differs from `detail`, else 0
+    CHOOSE = "choose"  # b if the carry is set, else a, given (a, b, carry)
+    CLEAR = "clear"  # zero, carry, second carry = 0, 0, 0
+    CALL = "call"  # the results of routine number `detail`
+
+
+class Word:
+    """An unsigned value of at most `hi` in each of its lanes."""
+
+    __slots__ = ("hi", "lanes", "number")
+
+    def __init__(self, number: int, hi: int, lanes: int = 1) -> None:
+        self.number = number
+        self.hi = hi
+        self.lanes = lanes
+
+    def __repr__(self) -> str:
+        return f"w{self.number}"
+
+
+class Carry(Word):
+    """One bit, which lives in carry flag number `flag` on machines that have one."""
+
+    __slots__ = ("borrow", "flag")
+
+    def __init__(self, number: int, borrow: bool = False, flag: int = 0) -> None:
+        super().__init__(number, 1)
+        self.borrow = borrow
+        self.flag = flag
+
+    def __repr__(self) -> str:
+        return f"c{self.number}"
+
+
+Operand = Word | int
+
+
+def ceiling(operand: Operand) -> int:
+    return operand if isinstance(operand, int) else operand.hi
+
+
+@dataclass(slots=True, eq=False)
+class Instruction:
+    code: Code
+    outs: tuple[Word | None, ...]
+    ins: tuple[Operand, ...]
+    detail: int = 0
+    wraps: bool = False  # a dropped carry or high half may be nonzero; otherwise bounds show that it is 0
+    step: int = 0  # the field operation that it belongs to
+
+    def __str__(self) -> str:
+        outs = ", ".join("_" if out is None else repr(out) for out in self.outs)
+        ins = ", ".join(hex(x) if isinstance(x, int) and x > 9 else repr(x) for x in self.ins)
+        code = f"{self.code}.{self.detail}" if self.detail or self.code in (Code.LOAD, Code.STORE) else self.code
+        return f"{outs}{' = ' if outs else ''}{code} {ins}{' (wraps)' if self.wraps else ''}"
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """An integer in [0, hi], low word first, in no more words than `hi` needs."""
+
+    words: tuple[Operand, ...]
+    hi: int
+
+    @property
+    def is_constant(self) -> bool:
+        return all(isinstance(word, int) for word in self.words)
+
+
+ZERO = Number((), 0)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A pointer to `elements` field elements, or a flag if there are none."""
+
+    word: Word
+    name: str
+    elements: int
+    system: str | None = None
+    output: bool = False
+
+
+@dataclass
+class Program:
+    """A kernel reads and writes through its arguments. A routine maps `parameters` to `results`."""
+
+    name: str
+    word: int  # in bits
+    instructions: list[Instruction]
+    arguments: tuple[Argument, ...] = ()
+    element_size: int = 0  # in uint64_t
+    parameters: tuple[Word, ...] = ()
+    results: tuple[Operand, ...] = ()
+    routines: tuple["Program", ...] = ()
+    numbers: list[tuple[int, Number]] = field(default_factory=list)  # each multi-word result, with its step
+
+    def reads(self) -> Iterator[tuple[int, Word]]:
+        """Every use of a word, with its position."""
+        for position, instruction in enumerate(self.instructions):
+            for operand in instruction.ins:
+                if not isinstance(operand, int):
+                    yield position, operand
+
+    def called(self) -> list["Program"]:
+        """The routines that it uses."""
+        calls = {instruction.detail for instruction in self.instructions if instruction.code is Code.CALL}
+        return [routine for index, routine in enumerate(self.routines) if index in calls]
+
+    def __str__(self) -> str:
+        arguments = ", ".join(f"{argument.word}: {argument.name}" for argument in self.arguments)
+        return "\n".join([f"{self.name}({arguments})", *(f"    {instruction}" for instruction in self.instructions)])

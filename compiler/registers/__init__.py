@@ -1,0 +1,1 @@
+"""Register allocation for any instruction set that describes itself, and a checker for the result."""

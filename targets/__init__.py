@@ -1,0 +1,19 @@
+"""One back end per subfolder: its instructions, ABI, costs and templates."""
+
+from mumford.dsl.diagnostics import MumfordError
+from mumford.targets.aarch64.target import AArch64
+from mumford.targets.c.target import C
+from mumford.targets.llvm.target import LLVM
+from mumford.targets.target import Target
+from mumford.targets.x86_64.target import X86
+
+_FIXED = {target.name: target for target in (X86(adx=True), X86(adx=False), AArch64(), C(64), C(32))}
+
+DEFAULT = tuple(_FIXED)  # the variants of a default folder, most preferred first
+NAMES = (*DEFAULT, LLVM.name)
+
+
+def find(name: str, triple: str | None = None) -> Target:
+    if name not in NAMES:
+        raise MumfordError(f"there is no target {name!r}", hint=f"the targets are {', '.join(NAMES)}")
+    return LLVM(triple) if name == LLVM.name else _FIXED[name]

@@ -1,0 +1,1 @@
+"""AArch64, for ELF and Mach-O."""

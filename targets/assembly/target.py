@@ -1,0 +1,115 @@
+"""A target that allocates registers itself and prints assembly."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from mumford.compiler.pipeline import Compiled
+from mumford.compiler.registers.allocate import allocate
+from mumford.compiler.registers.model import Allocation, InstructionSet, Move, Placed, Register
+from mumford.compiler.registers.replay import replay
+from mumford.targets import text
+from mumford.targets.assembly.hints import Hints
+from mumford.targets.target import Emitted, Target, Unit
+
+PAGE = 4096  # a frame is touched once a page, from the top, so that it cannot jump over a guard page
+
+
+@dataclass
+class Frame:
+    """What the printing of one function needs beyond the instruction at hand."""
+
+    symbol: str
+    saved: list[Register]  # the callee-saved registers that it changes
+    size: int  # of its slots, in bytes
+    linked: bool  # whether it keeps the chain of frame pointers
+    constants: dict[int, int] = field(default_factory=dict)  # the index of each word of read-only data
+
+    def constant(self, value: int) -> str:
+        return f"{self.symbol}_constants+{8 * self.constants.setdefault(value, len(self.constants))}"
+
+    @property
+    def probes(self) -> range:
+        """The offsets to touch."""
+        return range(self.size - PAGE, -1, -PAGE)
+
+
+@dataclass(frozen=True)
+class Function:
+    frame: Frame
+    banner: str
+    lines: list[str]
+    report: dict[str, Any]
+
+
+class AssemblyTarget(Target):
+    template: str
+    callee_saved: tuple[Register, ...]
+
+    @abstractmethod
+    def instruction_set(self, frame_pointer: bool) -> InstructionSet: ...
+
+    @abstractmethod
+    def prologue(self, frame: Frame) -> list[str]: ...
+
+    @abstractmethod
+    def epilogue(self, frame: Frame) -> list[str]: ...
+
+    @abstractmethod
+    def move(self, move: Move, frame: Frame) -> list[str]: ...
+
+    @abstractmethod
+    def operation(self, item: Placed, frame: Frame) -> list[str]: ...
+
+    def allocate(self, compiled: Compiled, frame_pointer: bool = False) -> Allocation:
+        isa = self.instruction_set(frame_pointer)
+        allocation = allocate(compiled.program, isa)
+        replay(compiled.program, isa, allocation)
+        return allocation
+
+    def function(self, compiled: Compiled, symbol: str, frame_pointer: bool = False) -> Function:
+        allocation, hints = self.allocate(compiled, frame_pointer), Hints(compiled)
+        saved = [register for register in self.callee_saved if register in allocation.registers]
+        frame = Frame(symbol, saved, 8 * allocation.slots, frame_pointer)
+        body: list[str] = []
+        instructions = 0
+        begun: set[int] = set()
+        start = 0  # where the moves for the next instruction begin
+        for item in allocation.code:
+            lines = self.move(item, frame) if isinstance(item, Move) else self.operation(item, frame)
+            body += lines
+            instructions += len(lines)
+            if isinstance(item, Placed):
+                if lines and (remark := hints.remark(item)):
+                    body[-1] = f"{body[-1]:39} /* {remark} */"
+                if item.instruction.step not in begun:
+                    begun.add(item.instruction.step)
+                    body.insert(start, f"/* {text.step_text(compiled, item.instruction.step)} */")
+                start = len(body)
+        report = {"symbol": symbol, **compiled.counts(), "instructions": instructions, "spills": allocation.spills}
+        lines = [*self.prologue(frame), *body, *self.epilogue(frame)]
+        return Function(frame, self._banner(compiled, symbol), lines, report | hints.manifest())
+
+    def _banner(self, compiled: Compiled, symbol: str) -> str:
+        arguments = compiled.program.arguments
+        registers = self.instruction_set(False).arguments
+        declared = (
+            f"{'' if x.output else 'const '}uint64_t {x.name}[{x.elements * compiled.program.element_size}]"
+            if x.elements
+            else f"uint64_t {x.name}"
+            for x in arguments
+        )
+        passed = [f"{register} = {x.name}" for register, x in zip(registers, arguments, strict=False)]
+        passed += ["the rest on the stack"] * (len(arguments) > len(registers))
+        return f"{text.banner(compiled)}\n\nvoid {symbol}({', '.join(declared)})\n{', '.join(passed)}"
+
+    def emit(self, unit: Unit) -> Emitted:
+        name = f"{unit.name}_{self.identifier}.S"
+        functions = {
+            kernel.graph.name: self.function(
+                self.compile(kernel, unit.storage), self.symbol(unit.name, kernel.graph.name), unit.frame_pointer
+            )
+            for kernel in unit.kernels
+        }
+        source = text.render(self.template, unit=unit, target=self, functions=functions.values())
+        return Emitted({name: source}, {key: {"file": name, **value.report} for key, value in functions.items()})

@@ -1,0 +1,1 @@
+"""LLVM IR, which llc turns into assembly for any triple."""

@@ -1,0 +1,73 @@
+"""What is legal on x86-64: registers, operand forms and flags. Flag 0 is CF and flag 1 is OF."""
+
+from functools import partial
+
+from mumford.compiler.limb.program import Carry, Code, Instruction
+from mumford.compiler.registers.model import Form, InstructionSet
+
+CALLER_SAVED = ("rax", "rcx", "r8", "r9", "r10", "r11", "rsi", "rdi", "rdx")
+CALLEE_SAVED = ("rbp", "rbx", "r12", "r13", "r14", "r15")
+ARGUMENTS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")  # System V. On Windows the C prototypes ask for it too.
+BOTH = (0, 1)
+ONES = (1 << 64) - 1
+
+
+def fits_32(value: int) -> bool:
+    """Whether sign extension makes the word from 32 bits."""
+    return value < 1 << 31 or value > ONES - (1 << 31)
+
+
+def _second(position: int, value: int) -> bool:
+    return position == 1 and fits_32(value)
+
+
+def _any_second(position: int, value: int) -> bool:
+    return position == 1
+
+
+ARITHMETIC = Form(2, tied=True, commutes=True, memory=1, immediate=_second, overwrites=BOTH)
+SUBTRACT = Form(2, tied=True, memory=1, immediate=_second, overwrites=BOTH)
+LEA = Form(2, commutes=True, immediate=_second)
+ADCX = Form(2, tied=True, commutes=True, memory=1, overwrites=(0,))
+ADOX = Form(2, tied=True, commutes=True, memory=1, overwrites=(1,))
+MULX = Form(2, commutes=True, memory=1, first_in="rdx")
+MUL = Form(2, tied=True, commutes=True, memory=1, first_in="rax", second_out="rdx", overwrites=BOTH)
+IMUL_CONSTANT = Form(2, memory=0, immediate=_second, overwrites=BOTH)
+LOW_HALF = Form(2, memory=0, immediate=_any_second)  # and with 2^32 - 1, as a 32-bit move
+IN_PLACE = Form(1, tied=True, overwrites=BOTH)
+
+_PLAIN = {
+    Code.STORE: Form(2, immediate=_second),
+    Code.COPY: Form(1, tied=True),
+    Code.SUB: SUBTRACT,
+    Code.AND: ARITHMETIC,
+    Code.XOR: ARITHMETIC,
+    Code.SHL: IN_PLACE,
+    Code.SHR: IN_PLACE,
+    Code.TOP: IN_PLACE,
+    Code.FUNNEL: Form(2, tied=True, commutes=True, overwrites=BOTH),  # shrd, or shld the other way round
+    Code.TEST: Form(1, overwrites=BOTH),
+    Code.MASK: Form(0, overwrites=BOTH),
+    Code.CHOOSE: Form(2, tied=True, commutes=True, memory=1),  # cmovc, or cmovnc the other way round
+    Code.CLEAR: Form(0, overwrites=BOTH),
+}
+
+
+def _form(adx: bool, instruction: Instruction, preserved: frozenset[int]) -> Form:
+    code, last = instruction.code, instruction.ins[-1] if instruction.ins else None
+    if code is Code.ADD:
+        if isinstance(last, Carry):
+            return ADOX if last.flag else ADCX if preserved else ARITHMETIC
+        return ARITHMETIC if instruction.outs[1] else LEA
+    if code is Code.MUL:
+        if instruction.outs[1]:
+            return MULX if adx else MUL
+        return IMUL_CONSTANT if isinstance(last, int) and fits_32(last) else ARITHMETIC
+    if code is Code.AND and last == (1 << 32) - 1:
+        return LOW_HALF
+    return _PLAIN[code]
+
+
+def instruction_set(adx: bool, frame_pointer: bool) -> InstructionSet:
+    registers = CALLER_SAVED + (CALLEE_SAVED[1:] if frame_pointer else CALLEE_SAVED)
+    return InstructionSet(registers, ("rdx",) if adx else ("rax", "rdx"), ARGUMENTS, partial(_form, adx))
