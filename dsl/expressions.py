@@ -1,11 +1,8 @@
-"""The exact values of expressions: numbers, primes, and equations as polynomials. All stay within the limits."""
+"""The exact values of expressions: numbers, and equations as polynomials. All stay within the limits."""
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
-from flint import fmpz
-
-from mumford.dsl import limits
 from mumford.dsl.diagnostics import MumfordError, Source, did_you_mean
 from mumford.dsl.parser import parse_lone_equation, parse_lone_expression
 from mumford.dsl.polynomial import ONE, ZERO, Polynomial, Quotient, bits, check_bits
@@ -22,22 +19,6 @@ def parse_rational(text: str, label: str, constants: Numbers | None = None) -> F
 def parse_integer(text: str, label: str, constants: Numbers | None = None) -> int:
     """The value of an expression such as "2^127 - 1"."""
     return integer(parse_lone_expression(Source(label, text)), constants)
-
-
-def parse_prime(text: str, label: str) -> int:
-    expr = parse_lone_expression(Source(label, text))
-    p = integer(expr)
-    if p < limits.SMALLEST_PRIME:
-        raise MumfordError(f"the prime must be at least {limits.SMALLEST_PRIME}", expr.span)
-    if p.bit_length() > limits.PRIME_BITS:
-        raise MumfordError(
-            f"the prime has {p.bit_length():,} bits, above the limit of {limits.PRIME_BITS:,}", expr.span
-        )
-    if not fmpz(p).is_probable_prime():
-        factor = next((d for d in range(2, 1 << 16) if p % d == 0), None)
-        cause = f": it is divisible by {factor}" if factor else ""
-        raise MumfordError(f"the modulus is not prime{cause}", expr.span)
-    return p
 
 
 def parse_equation(text: str, label: str, constants: Numbers | None = None) -> tuple[Fraction, tuple[Fraction, ...]]:

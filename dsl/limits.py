@@ -9,5 +9,3 @@ INTEGER_BITS = 4096
 DEGREE = 64  # in an equation
 TERMS = 2000  # in an equation, multiplied out
 NAMES = 256  # constants that one formula can see, and coordinates in one system
-SMALLEST_PRIME = 7
-PRIME_BITS = 1024

@@ -35,7 +35,7 @@ def _parse(source: Source, start: str) -> object:
             token.value = (token.value, Span(source, token.start_pos or 0, token.end_pos or 0))
             parser.feed_token(token)
             previous = token
-        return parser.feed_eof()
+        return parser.feed_token(Token("$END", ""))
     except UnexpectedToken as error:
         raise _syntax_error(source, previous, error.token, error.expected) from None
 
@@ -125,16 +125,17 @@ class _Tree(Transformer[Token, object]):
         return syntax.Constant((name,), (self.equation(Expr(Kind.NAME, name.span, name=name.text), value),))
 
     def law(self, keyword: Token, _open: Any, variables: Any, _close: Any, body: Any) -> syntax.Law:
-        return syntax.Law(variables or (), body, _span(keyword))
+        return syntax.Law(variables or (), body[:-1], _span(keyword))
 
     def map(self, name: Name, _open: Token, variables: Any, _close: Token, image: Expr, onto: Any) -> syntax.Map:
         return syntax.Map(name, variables, image, onto)
 
     def coordinates(self, keyword: Token, name: Name, _open: Token, names: Any, _close: Token, body: Any) -> object:
-        return syntax.Coordinates(name, names, body, _comment_above(keyword))
+        return syntax.Coordinates(name, names, body[:-1], _comment_above(keyword))
 
     def formula(self, keyword: Token, name: Name, inputs: Any, outputs: Any, clauses: Any, body: Any) -> object:
-        return syntax.Formula(name, inputs, outputs, clauses, body, _comment_above(keyword))
+        span = _join(_span(keyword), _span(body[-1]))
+        return syntax.Formula(name, inputs, outputs, clauses, body[:-1], _comment_above(keyword), span)
 
     def parameters(self, *bracketed: object) -> tuple[object, ...]:
         return bracketed[1:-1]
@@ -218,7 +219,7 @@ _WANTED = {
     "_EQUALS": "`=`",
     "_ARROW": "`->`",
     "_BEGIN": "`{`",
-    "_END": "`}`",
+    "END": "`}`",
     "OPEN": "`(`",
     "CLOSE": "`)`",
     "_OF": "`of`",
@@ -239,7 +240,7 @@ def _syntax_error(source: Source, previous: Token | None, found: Token, expected
         return MumfordError(
             "an operator is missing here", _join(_span(previous), span), f"for a product, write `{product}`"
         )
-    if found.type == "_NEWLINE" or (found.type in ("_SEMICOLON", "_END") and after_value):
+    if found.type == "_NEWLINE" or (found.type in ("_SEMICOLON", "END") and after_value):
         hint = "write `name = value`; to continue a statement on the next line, end this one with an operator"
         return MumfordError("this statement is incomplete", _span(previous or found), hint)
     if found.type == "NAME" and expected & {"FORMULA", "_COMPUTES"}:
@@ -249,7 +250,7 @@ def _syntax_error(source: Source, previous: Token | None, found: Token, expected
 
 
 def _wanted(expected: set[str]) -> str | None:
-    if "NUMBER" in expected and "_END" not in expected:
+    if "NUMBER" in expected and "END" not in expected:
         return "a value must come next"
     if "TIMES" in expected:
         return "check the operators and brackets before this, and that each `=` has one statement to itself"

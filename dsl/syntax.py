@@ -203,6 +203,7 @@ class Formula:
     clauses: tuple[Clause, ...]
     body: tuple[Statement, ...]
     doc: str
+    span: Span
 
 
 Declaration = Import | Authors | CurveLine | Assume | Constant | Law | Map | Coordinates | Formula

@@ -32,7 +32,7 @@ _SPELLINGS = {
     "_SEMICOLON": r";",
     "_COLON": r":",
     "_BEGIN": r"\{",
-    "_END": r"\}",
+    "END": r"\}",
     "SUPERSCRIPT": rf"⁻?[{SUPERSCRIPTS}]+",
     "STRING": r'["“][^"”\n]*["”]',
     "stray": r"/\*|.",
@@ -59,7 +59,7 @@ KEYWORDS = {
 }
 
 # After one of these, a line break ends a statement and a word can be a keyword. After any other, more must follow.
-_COMPLETE = frozenset({"NAME", "NUMBER", "CLOSE", "SUPERSCRIPT", "STRING", "_END", "_SEMICOLON", "start"})
+_COMPLETE = frozenset({"NAME", "NUMBER", "CLOSE", "SUPERSCRIPT", "STRING", "END", "_SEMICOLON", "start"})
 _STATEMENT_START = frozenset({"_BEGIN", "_SEMICOLON", "_NEWLINE"})
 _ASSIGNED = re.compile(r"\s*(?::=|[=←≔,])")
 
@@ -106,9 +106,9 @@ def tokenize(source: Source, declarations: bool) -> Iterator[Token]:
             if not brackets:
                 raise MumfordError("this `)` closes nothing", Span(source, start, end), "a `(` is missing before it")
             brackets.pop()
-        elif kind in ("_BEGIN", "_END", "_SEMICOLON", "_EQUALS") and brackets:
+        elif kind in ("_BEGIN", "END", "_SEMICOLON", "_EQUALS") and brackets:
             break
-        elif kind in ("_BEGIN", "_END"):
+        elif kind in ("_BEGIN", "END"):
             in_block = kind == "_BEGIN"
         elif kind == "stray":
             shown = f"`{text}`" if text.isprintable() else f"character U+{ord(text):04X}"

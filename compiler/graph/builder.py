@@ -115,7 +115,7 @@ class Builder:
                 if index is not None and element is not None:
                     copies[index] = element
         for index, node in enumerate(graph.nodes):
-            if node.symbol in symbols:
+            if node.symbol is not None and node.symbol in symbols:
                 copies[index] = self.append(replace(node, symbol=symbols[node.symbol]))
             elif node.op not in (Op.INPUT, Op.FLAG):
                 args = tuple(copies[arg] for arg in node.args)

@@ -1,0 +1,129 @@
+"""Curve models: the equation on a `curve` line, with the affine law that a `law` block states for it.
+
+A model of the form B*y^2 = f(x), with f of odd degree, needs no stated law. Cantor's algorithm is its reference.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mumford.compiler.reference.cantor import Curve
+from mumford.dsl import syntax
+from mumford.dsl.diagnostics import MumfordError, Span, did_you_mean
+from mumford.dsl.expressions import curve_polynomial, expand, hyperelliptic_shape
+from mumford.dsl.polynomial import Polynomial, Quotient
+from mumford.dsl.syntax import Expr, Kind, text_of
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One line of a law: a point, in terms of the names that the line gives to its operands' coordinates."""
+
+    operands: tuple[str, ...]
+    result: tuple[Quotient, ...]
+
+    def at(self, operands: Sequence[int], constants: Mapping[str, int], p: int) -> tuple[int, ...]:
+        values = {**constants, **dict(zip(self.operands, operands, strict=True))}
+        return tuple(coordinate.at(values, p) for coordinate in self.result)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    variables: tuple[str, ...]
+    equations: tuple[Polynomial, ...]  # each is 0 on the curve
+    span: Span
+    law: Mapping[str, Rule]  # "sum", "negative", and perhaps "double" and "identity"; empty if none is stated
+
+    def __str__(self) -> str:
+        return text_of(self.span)
+
+    @cached_property
+    def constants(self) -> tuple[str, ...]:
+        return tuple(sorted({name for equation in self.equations for name in equation.names} - set(self.variables)))
+
+    @cached_property
+    def shape(self) -> tuple[Polynomial, tuple[Polynomial, ...]] | None:
+        """B and the coefficients of f, if Cantor's algorithm is the model's law."""
+        if self.law or len(self.equations) > 1:
+            return None
+        shape = hyperelliptic_shape(self.equations[0])
+        return shape if shape and len(shape[1]) % 2 == 0 and len(shape[1]) >= 4 else None
+
+    @property
+    def genus(self) -> int:
+        return (len(self.shape[1]) - 2) // 2 if self.shape else 1
+
+    def curve(self, constants: Mapping[str, int], p: int) -> Curve:
+        assert self.shape is not None
+        scale, f = self.shape
+        return Curve(p, tuple(coefficient.at(constants, p) for coefficient in f), scale.at(constants, p))
+
+
+def make_model(line: syntax.CurveLine, law: syntax.Law | None) -> Model:
+    variables = tuple(name.text for name in law.variables) if law and law.variables else ("x", "y")
+    equations = tuple(curve_polynomial(e, lambda expr: Polynomial.variable(expr.name)) for e in line.equations)
+    for variable in variables:
+        if not any(variable in equation.names for equation in equations):
+            hint = "a curve is an equation in x and y, unless `law (s, c, d) { ... }` names other variables"
+            raise MumfordError(f"the curve's equation has no `{variable}`", line.span, hint)
+    if len(set(variables)) != len(equations) + 1:
+        raise MumfordError("a curve has one equation fewer than it has variables", line.span)
+    model = Model(variables, equations, line.span, {})
+    return Model(variables, equations, line.span, _rules(law, model)) if law else model
+
+
+_LAW_HINT = (
+    "the lines of a law are `(x1, y1) + (x2, y2) = (...)`, `2*(x1, y1) = ...`, `-(x1, y1) = ...` and `identity = ...`"
+)
+
+
+def _rules(law: syntax.Law, model: Model) -> dict[str, Rule]:
+    rules = {}
+    for line in law.body:
+        if not isinstance(line, syntax.Assignment) or len(line.targets) != 1 or len(line.values) != 1:
+            raise MumfordError("this is not a line of a law", line.span, _LAW_HINT)
+        role, points = _role(line.targets[0])
+        if role in rules:
+            raise MumfordError(f"the law states its {role} twice", line.span)
+        for point in (*points, line.values[0]):
+            if point.kind is not Kind.TUPLE or len(point.args) != len(model.variables):
+                raise MumfordError(f"expected a point with {len(model.variables)} coordinates", point.span, _LAW_HINT)
+        operands = distinct_names([coordinate for point in points for coordinate in point.args])
+        result = (expand_over(value, (*operands, *model.constants)) for value in line.values[0].args)
+        rules[role] = Rule(operands, tuple(result))
+    if not {"sum", "negative"} <= rules.keys():
+        raise MumfordError("a law must state the sum and the negative", law.span, _LAW_HINT)
+    return rules
+
+
+def _role(left: Expr) -> tuple[str, tuple[Expr, ...]]:
+    if left.kind is Kind.ADD:
+        return "sum", left.args
+    if left.kind is Kind.NEG:
+        return "negative", left.args
+    if left.kind is Kind.MUL and left.args[0].number == 2:
+        return "double", left.args[1:]
+    if left.kind is Kind.NAME and left.name == "identity":
+        return "identity", ()
+    raise MumfordError("this is not a line of a law", left.span, _LAW_HINT)
+
+
+def distinct_names(exprs: Sequence[Expr]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for expr in exprs:
+        if expr.kind is not Kind.NAME or expr.name in names:
+            raise MumfordError("expected a new name here", expr.span)
+        names[expr.name] = None
+    return tuple(names)
+
+
+def variable_among(expr: Expr, names: Sequence[str]) -> Polynomial:
+    if expr.name not in names:
+        hint = did_you_mean(expr.name, names) or f"if it is a constant, declare it with `constant {expr.name}`"
+        raise MumfordError(f"`{expr.name}` is not defined", expr.span, hint)
+    return Polynomial.variable(expr.name)
+
+
+def expand_over(expr: Expr, names: Sequence[str]) -> Quotient:
+    """Multiply out an expression that may use only the given names."""
+    return expand(expr, lambda name: variable_among(name, names))
