@@ -1,13 +1,36 @@
 """What a user can ask of a build."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from mumford.compiler.field.storage import Layout
 from mumford.compiler.kernel import Reduce
+from mumford.dsl.diagnostics import MumfordError
 
 Schedule = Literal["auto", "plain", "tradeoff"]
+
+
+class Keywords(TypedDict, total=False):
+    """Options, as the Python API takes them. A list of names may also be one string, with commas."""
+
+    prime: int | str | None
+    name: str | None
+    set: Mapping[str, int | str]
+    target: str | None
+    triple: str | None
+    coordinates: str | None
+    only: Sequence[str]
+    layout: Layout
+    reduce: Reduce
+    schedule: Schedule
+    methods: Sequence[str]
+    window: int | None
+    table_size: int | None
+    frame_pointer: bool
+    single_header: bool
+    self_test: bool
+    bindings: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -27,6 +50,20 @@ class Options:
     methods: tuple[str, ...] = ()  # ("all",) is every method that applies
     window: int | None = None
     table_size: int | None = None
+    frame_pointer: bool = False
     single_header: bool = False
     self_test: bool = False
     bindings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, kind in (("layout", Layout), ("reduce", Reduce), ("schedule", Schedule)):
+            if (value := getattr(self, name)) not in get_args(kind):
+                raise MumfordError(f"there is no {name} {value!r}", hint=f"choose from {', '.join(get_args(kind))}")
+
+    @classmethod
+    def of(cls, **keywords: Unpack[Keywords]) -> "Options":
+        values: dict[str, Any] = {**keywords, "set": dict(keywords.get("set", {}))}
+        for name in ("only", "methods", "bindings"):
+            names = values.get(name, ())
+            values[name] = tuple(map(str.strip, names.split(",") if isinstance(names, str) else names))
+        return cls(**values)

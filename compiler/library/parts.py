@@ -7,6 +7,7 @@ In any C text or comment here, `NAME_` stands for the library's prefix. Private 
 unit, and start with `fe_`, `point_`, `scalar_`, `kummer_`, `mf_` or `MF_`.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
@@ -93,6 +94,16 @@ class Argument:
     type: str  # "fe", the name of a public Struct, "bytes", or a C integer type, which is passed by value
     output: bool = False
     length: str | None = None  # of "bytes": the name of a public Macro, or a number
+    in_place: bool = False  # an output that is also read
+
+    @property
+    def is_integer(self) -> bool:
+        return re.fullmatch(r"u?int(8|16|32|64)_t|int|unsigned|size_t", self.type) is not None
+
+    @property
+    def is_element(self) -> bool:
+        """Whether it points to a field element, or a struct of them."""
+        return self.type != "bytes" and not self.is_integer
 
 
 @dataclass(frozen=True)
@@ -116,7 +127,7 @@ class Example:
     """
 
     function: str
-    values: tuple[bytes | int | tuple[int, ...], ...]  # one for each argument, outputs included
+    values: tuple[bytes | int | tuple[int, ...], ...]  # one for each argument, outputs included; none is in place
     result: int | None = None
 
 

@@ -1,0 +1,155 @@
+"""Cuts a graph at its inversions into leaf kernels, and the calls that join them.
+
+Inversions that do not depend on each other form one round, and share one real inversion. Each round is a leaf that
+computes what is to be inverted, then the inversion. Values pass between leaves in one array of temporaries. Only the
+last leaf writes the outputs, so they may alias the inputs whenever a leaf's may.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from mumford.compiler.graph.nodes import Graph, Node, Op, Parameter
+from mumford.dsl.diagnostics import MumfordError
+from mumford.dsl.polynomial import residue
+
+FOLDS: dict[Op, Callable[..., int]] = {
+    Op.ADD: lambda p, a, b: a + b,
+    Op.SUB: lambda p, a, b: a - b,
+    Op.NEG: lambda p, a: -a,
+    Op.MUL: lambda p, a, b: a * b,
+    Op.SQUARE: lambda p, a: a * a,
+    Op.INVERT: lambda p, a: pow(a, -1, p),
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    """A leaf and its arguments: the name of one of the whole graph's parameters, or an index into the temporaries."""
+
+    leaf: Graph
+    arguments: tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Inversion:
+    """Inverts `count` temporaries from `source` on, into those from `result` on."""
+
+    result: int
+    source: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Cut:
+    steps: tuple[Call | Inversion, ...]  # the last is a Call
+    temporaries: int
+
+
+def cut(graph: Graph, p: int) -> Cut:
+    """Needs a graph without CONSTANT. Afterwards no leaf inverts anything."""
+    if any(node.op is Op.INVERT for node in graph.nodes):
+        graph = _fold(graph, p)
+    nodes = graph.nodes
+    results = [index for parameter in graph.outputs for index in parameter.nodes if index is not None]
+    rounds = _rounds(nodes, results)
+    if not rounds:
+        return Cut((Call(graph, tuple(p.name for p in (*graph.outputs, *graph.inputs))),), 0)
+
+    # A node belongs to the first leaf that needs it. Inputs and literals are at hand in every leaf.
+    goals = [[nodes[index].args[0] for index in inversions] for inversions in rounds] + [results]
+    done = {index for inversions in rounds for index in inversions}
+    bodies = []
+    for goal in goals:
+        body = _ancestors(nodes, goal, done)
+        done.update(index for index in body if nodes[index].args)
+        bodies.append(body)
+    reads = [
+        sorted({*goal, *(arg for index in body for arg in nodes[index].args)} - body)
+        for goal, body in zip(goals, bodies, strict=True)
+    ]
+    crossing = {index for read in reads for index in read}
+
+    steps: list[Call | Inversion] = []
+    slots: dict[int, int] = {}
+    free = 0
+    for number, inversions in enumerate(rounds):
+        written = goals[number] + sorted((bodies[number] & crossing) - set(goals[number]))
+        output = Parameter("mf_out", tuple(written))
+        leaf, inputs = _leaf(graph, f"mf_part{number + 1}_{graph.name}", bodies[number], reads[number], slots, [output])
+        steps += [Call(leaf, (free, *inputs)), Inversion(free + len(written), free, len(inversions))]
+        slots.update({index: slot for slot, index in enumerate(written + inversions, free)})
+        free += len(written) + len(inversions)
+    leaf, inputs = _leaf(graph, f"mf_part{len(goals)}_{graph.name}", bodies[-1], reads[-1], slots, graph.outputs)
+    steps.append(Call(leaf, (*(parameter.name for parameter in graph.outputs), *inputs)))
+    return Cut(tuple(steps), free)
+
+
+def _fold(graph: Graph, p: int) -> Graph:
+    """Inverts constants now, and merges equal nodes, so that x/z and y/z wait for one inversion."""
+    nodes: list[Node] = []
+    numbers: dict[object, int] = {}
+    merged: list[int] = []
+    for index, node in enumerate(graph.nodes):
+        node = replace(node, args=tuple(merged[arg] for arg in node.args))
+        values = [residue(value, p) for arg in node.args if (value := nodes[arg].value) is not None]
+        if node.op in FOLDS and len(values) == len(node.args):
+            if node.op is Op.INVERT and values == [0]:
+                raise MumfordError("this divisor is a constant that is 0 mod p", node.span)
+            node = replace(node, op=Op.LITERAL, args=(), value=Fraction(FOLDS[node.op](p, *values) % p))
+        key = index if node.op in (Op.INPUT, Op.FLAG) else (node.op, node.args, node.value)
+        if key not in numbers:
+            numbers[key] = len(nodes)
+            nodes.append(node)
+        merged.append(numbers[key])
+
+    def moved(parameter: Parameter) -> Parameter:
+        return replace(parameter, nodes=tuple(None if index is None else merged[index] for index in parameter.nodes))
+
+    return Graph(graph.name, tuple(nodes), tuple(map(moved, graph.inputs)), tuple(map(moved, graph.outputs)))
+
+
+def _rounds(nodes: Sequence[Node], results: Iterable[int]) -> list[list[int]]:
+    """The live inversions, grouped by how many others each waits for in a row."""
+    depth: dict[int, int] = {}
+    rounds: dict[int, list[int]] = {}
+    for index in sorted(_ancestors(nodes, results, set())):
+        node = nodes[index]
+        depth[index] = max((depth[arg] for arg in node.args), default=0)
+        if node.op is Op.INVERT:
+            rounds.setdefault(depth[index], []).append(index)
+            depth[index] += 1
+    return [rounds[number] for number in sorted(rounds)]
+
+
+def _ancestors(nodes: Sequence[Node], roots: Iterable[int], stop: set[int]) -> set[int]:
+    found: set[int] = set()
+    pending = list(roots)
+    while pending:
+        index = pending.pop()
+        if index not in found and index not in stop:
+            found.add(index)
+            pending += nodes[index].args
+    return found
+
+
+def _leaf(
+    graph: Graph, name: str, body: set[int], reads: list[int], slots: dict[int, int], outputs: Sequence[Parameter]
+) -> tuple[Graph, list[str | int]]:
+    """The graph that computes `body` from the temporaries that hold `reads`, and the arguments for its inputs."""
+    renumbered: dict[int | None, int] = {old: new for new, old in enumerate([*reads, *sorted(body)])}
+    nodes = [Node(Op.INPUT, name=graph.nodes[index].name, span=graph.nodes[index].span) for index in reads]
+    for node in (graph.nodes[index] for index in sorted(body)):
+        nodes.append(replace(node, args=tuple(renumbered[arg] for arg in node.args)))
+
+    inputs = [
+        replace(parameter, nodes=tuple(renumbered[index] if index in body else None for index in parameter.nodes))
+        for parameter in graph.inputs
+        if body.intersection(parameter.nodes)
+    ]
+    arguments: list[str | int] = [parameter.name for parameter in inputs]
+    if held := {slots[index]: renumbered[index] for index in reads}:
+        inputs.append(Parameter("mf_in", tuple(held.get(slot) for slot in range(min(held), max(held) + 1))))
+        arguments.append(min(held))
+    written = (replace(parameter, nodes=tuple(renumbered[i] for i in parameter.nodes)) for parameter in outputs)
+    return Graph(name, tuple(nodes), tuple(inputs), tuple(written)), arguments

@@ -1,0 +1,26 @@
+"""`mumford build`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mumford.commands._options import shared
+from mumford.folder.build import build
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="DIR", required=True, type=Path, help="The folder to write.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if DIR is not up to date.")
+@shared()
+def command(sources: tuple[str, ...], output: Path, check: bool, **options: Any) -> None:
+    """Compile a curve and formulas to a folder of C and assembly.
+
+    A SOURCE is a shipped curve's name, a curve file (.toml) or a formula file (.law).
+    """
+    folder = build(sources, output, check=check, **options)
+    if check:
+        click.echo(f"{output} is up to date", err=True)
+    else:
+        click.echo(f"Wrote {len(folder.files)} files to {output}. The interface is {folder.name}.h.", err=True)

@@ -1,0 +1,109 @@
+"""Compiles a library's kernels for each target, and gathers every file of its folder."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from mumford import targets as back_ends
+from mumford.compiler.kernel import Choices
+from mumford.compiler.library.link import Library
+from mumford.compiler.library.options import Options
+from mumford.dsl.diagnostics import MumfordError
+from mumford.folder.write import Folder, manifest_name, stamp
+from mumford.targets.folder import render, text
+from mumford.targets.folder.bindings import render_bindings
+from mumford.targets.target import Emitted, Target, Unit
+from mumford.version import VERSION
+
+PORTABLE = ("c", "c32")
+
+
+def choose_targets(options: Options) -> list[Target]:
+    """The variants of the folder, most preferred first."""
+    if options.triple is not None and options.target != "llvm":
+        raise MumfordError("--triple applies only to --target llvm")
+    if options.single_header:
+        if options.target not in (None, *PORTABLE):
+            raise MumfordError("a single header holds C alone", hint="use --target c or --target c32")
+        if options.bindings:
+            raise MumfordError("bindings need a folder, and not a single header")
+        return [back_ends.find(options.target or "c")]
+    return [
+        back_ends.find(name, options.triple) for name in ([options.target] if options.target else back_ends.DEFAULT)
+    ]
+
+
+def unit_for(library: Library, target: Target, options: Options, banner: str = "") -> Unit:
+    """What one target is asked to compile. Each kernel gets its Choices here."""
+    kernels = [
+        replace(kernel, comment="\n".join(text.comment_lines(kernel.comment)))
+        for kernel in library.kernels(Choices(options.reduce))
+    ]
+    guard, header = render.guard(library.name, target), render.config_header(library.name)
+    banner = "\n".join(text.comment_lines(banner))
+    return Unit(library.name, library.storage, kernels, banner, guard, header, options.frame_pointer)
+
+
+def assemble(library: Library, options: Options, command: str, targets: Sequence[Target]) -> Folder:
+    generator = f"{stamp(library.name)} {VERSION}"
+    banner = f"{generator}. Do not edit it, but run again:\n\n    {command}\n\nIt is yours, to use under any licence."
+    emitted = {target.name: target.emit(unit_for(library, target, options, banner)) for target in targets}
+
+    files = {name: content for output in emitted.values() for name, content in output.files.items()}
+    files |= render.render_c(library, targets, banner, back_ends.NAMES, options.self_test)
+    if options.single_header:
+        files = {f"{library.name}.h": render.single_header(library, files, banner)}
+    files |= render_bindings(library, options.bindings, sorted(files), banner, options.self_test)
+
+    manifest = {
+        "generator": generator,
+        "version": VERSION,
+        "command": command,
+        "name": library.name,
+        "files": sorted(files),
+        **_interface(library, options),
+        **library.manifest,
+        "targets": _variants(targets, emitted, files),
+    }
+    files[manifest_name(library.name)] = _json(manifest, depth=4) + "\n"
+    return Folder(library.name, dict(sorted(files.items())))
+
+
+def _interface(library: Library, options: Options) -> dict[str, Any]:
+    storage = library.storage
+    return {
+        "prime": str(storage.p),
+        "storage": {
+            "layout": options.layout,
+            "words": storage.words,
+            "montgomery": storage.montgomery,
+            "bound": str(storage.bound),
+        },
+        "macros": {macro.name: macro.value for macro in library.public_macros},
+        "structs": {struct.name: struct.members for struct in library.public_structs},
+        "functions": {
+            function.name: {"returns": function.returns, "arguments": [asdict(item) for item in function.arguments]}
+            for function in library.functions
+        },
+    }
+
+
+def _variants(targets: Sequence[Target], emitted: Mapping[str, Emitted], files: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        target.name: {
+            "features": target.features,
+            "files": [name for name in emitted[target.name].files if name in files],
+            "kernels": emitted[target.name].kernels,
+        }
+        for target in targets
+    }
+
+
+def _json(value: Any, depth: int, indent: str = "") -> str:
+    """Objects are spread over lines down to `depth`. Below that lie the prover's hints, which are many and small."""
+    if depth == 0 or not isinstance(value, Mapping) or not value:
+        return json.dumps(value)
+    inner = indent + "  "
+    lines = (f"{inner}{json.dumps(key)}: {_json(item, depth - 1, inner)}" for key, item in value.items())
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

@@ -1,0 +1,50 @@
+"""`mumford.build`: plans a library, assembles its folder, and writes or checks it."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Unpack
+
+from mumford.compiler.library.options import Keywords, Options
+from mumford.dsl.diagnostics import MumfordError
+from mumford.folder.assemble import assemble, choose_targets
+from mumford.folder.plan import Sources, listed, plan
+from mumford.folder.write import Folder
+
+
+def build(
+    sources: Sources, out: str | os.PathLike[str] | None = None, *, check: bool = False, **keywords: Unpack[Keywords]
+) -> Folder:
+    """Compiles shipped curves, curve files and formula files, as `mumford build` does, and writes the folder `out`.
+
+    With `check`, it writes nothing and raises MumfordError if `out` is stale. Without `out`, it only returns the files.
+    """
+    if check and out is None:
+        raise TypeError("check needs the folder `out`")
+    options = Options.of(**keywords)
+    targets = choose_targets(options)
+    folder = assemble(plan(sources, options), options, command_line(listed(sources), options), targets)
+    if out is not None and not check:
+        folder.write(out)
+    elif out is not None and (stale := folder.stale(out)):
+        message = f"{os.fspath(out)} is stale: a build would change {', '.join(stale)}"
+        raise MumfordError(message, hint="run the same command without --check")
+    return folder
+
+
+def command_line(sources: Sequence[str], options: Options) -> str:
+    """The command that repeats a build. It names no directory, so that the output does not depend on one."""
+    words = ["mumford", "build", *(Path(os.path.abspath(source)).name for source in sources)]
+    for field in fields(Options):
+        flag, value = f"--{field.name.replace('_', '-')}", getattr(options, field.name)
+        if value == getattr(Options(), field.name):
+            continue
+        if isinstance(value, dict):
+            words += [word for name in sorted(value) for word in (flag, f"{name}={value[name]}")]
+        elif isinstance(value, tuple):
+            words += [flag, ",".join(sorted(set(value)))]
+        else:
+            words += [flag] if value is True else [flag, str(value)]
+    return shlex.join([*words, "-o", "DIR"])

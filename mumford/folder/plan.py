@@ -1,0 +1,117 @@
+"""Reads a build's sources, and links the library that they and the options describe."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mumford.compiler.curve.binding import bind_formulas
+from mumford.compiler.curve.definition import CurveDefinition, load_curve, shipped_curves
+from mumford.compiler.field.choose import choose_storage
+from mumford.compiler.field.primes import require_prime
+from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.laws import library as laws
+from mumford.compiler.laws.formula import Formula
+from mumford.compiler.library.field import plan_field
+from mumford.compiler.library.formulas import plan_formulas
+from mumford.compiler.library.link import Library, link
+from mumford.compiler.library.names import prefix_from, require_prefix, spell
+from mumford.compiler.library.options import Options
+from mumford.dsl.diagnostics import MumfordError, did_you_mean
+from mumford.dsl.expressions import parse_integer, parse_rational
+
+Sources = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+CURVE_OPTIONS = ("coordinates", "methods", "window", "table_size")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the sources and options come to, before anything is compiled."""
+
+    name: str
+    p: int
+    curve: CurveDefinition | None
+    laws: laws.Library
+    formulas: Sequence[tuple[Formula, Graph]]  # those that become kernels, each with its constants bound
+
+
+def listed(sources: Sources) -> list[str]:
+    return [os.fspath(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+
+
+def plan(sources: Sources, options: Options) -> Library:
+    inputs = read_inputs(sources, options)
+    storage = choose_storage(inputs.p, options.layout)
+    components = [plan_field(storage), plan_formulas(inputs.name, inputs.p, inputs.formulas)]
+    if inputs.curve:
+        from mumford.compiler.curve.plan import plan_curve
+
+        components.append(plan_curve(inputs.curve, options, inputs.laws, [formula for formula, _ in inputs.formulas]))
+    return link(inputs.name, storage, components, [spell(name) for name in options.only])
+
+
+def read_inputs(sources: Sources, options: Options) -> Inputs:
+    names = listed(sources)
+    curves = [name for name in names if _is_curve(name)]
+    paths = [Path(name) for name in names if name not in curves]
+    if len(curves) > 1:
+        message = f"a library has one curve, and both {curves[0]} and {curves[1]} are named"
+        raise MumfordError(message, hint="build each by itself: the results link together")
+    curve = load_curve(curves[0]) if curves else None
+    library = laws.load(paths)
+    formulas = _choose_formulas(library, options.only)
+    p = _prime(curve, options)
+
+    default = curve.name if curve else prefix_from(Path(os.path.abspath(paths[0])).stem if paths else "field")
+    name = default if options.name is None else options.name
+    require_prefix(name)
+    if curve:
+        if options.set:
+            raise MumfordError("--set is for builds without a curve", hint="a curve's constants come from its equation")
+        graphs = bind_formulas(curve, formulas)
+    else:
+        graphs = _bind_without_curve(formulas, library, p, options)
+    return Inputs(name, p, curve, library, list(zip(formulas, graphs, strict=True)))
+
+
+def _is_curve(source: str) -> bool:
+    """A formula file may have any suffix but .toml. A bare word that is no file is taken for a curve's name."""
+    suffix = Path(source).suffix.lower()
+    return suffix == ".toml" or source in shipped_curves() or not (suffix or os.path.exists(source))
+
+
+def _prime(curve: CurveDefinition | None, options: Options) -> int:
+    if options.prime is None:
+        if curve is None:
+            raise MumfordError("there is no prime to build for", hint='add a curve, or a prime: --prime "2^127 - 1"')
+        return curve.p
+    p = options.prime if isinstance(options.prime, int) else parse_integer(options.prime, "--prime")
+    if curve and p != curve.p:
+        raise MumfordError(f"--prime is not the prime of the curve {curve.name}", hint="leave it out")
+    require_prime(p)
+    return p
+
+
+def _choose_formulas(library: laws.Library, only: Sequence[str]) -> list[Formula]:
+    """Those of the files, or those that --only names, in the files or elsewhere."""
+    if not only:
+        return list(library.formulas)
+    own = (formula for formula in library.formulas if spell(formula.name) in map(spell, only))
+    others = (library.formula(name) for name in sorted(only) if library.has_formula(name))
+    return list(dict.fromkeys([*own, *others]))
+
+
+def _bind_without_curve(formulas: Sequence[Formula], library: laws.Library, p: int, options: Options) -> list[Graph]:
+    for option in CURVE_OPTIONS:
+        if getattr(options, option) not in (None, ()):
+            raise MumfordError(f"--{option.replace('_', '-')} is for scalar multiplications, which need a curve")
+    known = [name for formula in (*library.formulas, *formulas) for name in formula.constants.names]
+    for name in options.set:
+        if name not in known:
+            raise MumfordError(f"--set names `{name}`, which is no constant here", hint=did_you_mean(name, known))
+    values = {
+        name: value if isinstance(value, int) else parse_rational(value, f"--set {name}")
+        for name, value in options.set.items()
+    }
+    return [formula.bind(p, values=values) for formula in formulas]

@@ -1,0 +1,137 @@
+"""Calls a folder's public functions on Python values, as its manifest describes them.
+
+A field element is an integer, a struct is a tuple of them, and a byte array is `bytes`. A call takes the inputs in
+order. It gives the C function's result, if it has one, and then its outputs: a tuple of them, or the only one.
+"""
+
+import ctypes
+import json
+import operator
+import os
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mumford.compiler.field.storage import Storage
+from mumford.compiler.library.parts import Argument
+from mumford.dsl.diagnostics import MumfordError
+from mumford.folder.write import manifest_name
+from mumford.native.toolchain import Toolchain
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str  # without the prefix
+    inputs: Sequence[Any]
+    raw: bool = False  # an element is the integer in its words, going in and coming out, and not its value
+    alias: Mapping[str, str] = field(default_factory=dict)  # for an output, the input whose memory it shares
+    secret: Sequence[str] = ()  # the inputs that a Driver marks as undefined for Valgrind
+
+
+class Interface:
+    """Turns values into the memory of a call's arguments, with little-endian words, and back."""
+
+    def __init__(self, directory: Path) -> None:
+        paths = list(directory.glob(manifest_name("*")))
+        if len(paths) != 1:
+            raise MumfordError(f"{directory} should hold one library's manifest, and holds {len(paths)}")
+        self.manifest = json.loads(paths[0].read_bytes())
+        self.name: str = self.manifest["name"]
+        storage = self.manifest["storage"]
+        self.storage = Storage(int(self.manifest["prime"]), storage["montgomery"], int(storage["bound"]))
+        self.arguments = {
+            name: [Argument(**argument) for argument in function["arguments"]]
+            for name, function in self.manifest["functions"].items()
+        }
+        self._r_inverse = pow(self.storage.r, -1, self.storage.p)
+
+    def size(self, argument: Argument) -> int:
+        if argument.length is not None:
+            return int(self.manifest["macros"].get(argument.length, argument.length))
+        if argument.is_integer:
+            return 8
+        return 8 * self.storage.words * (1 if argument.type == "fe" else len(self.manifest["structs"][argument.type]))
+
+    def pack(self, call: Call) -> list[bytes]:
+        """The memory of each argument. That of a pure output is filled with a pattern."""
+        arguments = self.arguments[call.function]
+        inputs = [argument for argument in arguments if argument.in_place or not argument.output]
+        if len(call.inputs) != len(inputs):
+            names = ", ".join(argument.name for argument in inputs)
+            raise TypeError(f"{call.function}({names}) takes {len(inputs)} arguments, and got {len(call.inputs)}")
+        memory = {item: self._encode(item, value, call.raw) for item, value in zip(inputs, call.inputs, strict=True)}
+        for argument, content in memory.items():
+            if len(content) != self.size(argument):
+                unit, size = ("elements", 8 * self.storage.words) if argument.is_element else ("bytes", 1)
+                wanted, given = self.size(argument) // size, len(content) // size
+                raise ValueError(f"{call.function} needs {wanted} {unit} for {argument.name}, and got {given}")
+        return [memory.get(argument, b"\xa5" * self.size(argument)) for argument in arguments]
+
+    def homes(self, call: Call) -> list[int]:
+        """For each argument, the position of the one whose memory it uses."""
+        arguments = {argument.name: argument for argument in self.arguments[call.function]}
+        for output, shared in call.alias.items():
+            if self.size(arguments[output]) > self.size(arguments[shared]):
+                raise ValueError(f"{output} does not fit in the memory of {shared}")
+        return [list(arguments).index(call.alias.get(name, name)) for name in arguments]
+
+    def unpack(self, call: Call, status: int, memory: Sequence[bytes]) -> Any:
+        results: list[Any] = [] if self.manifest["functions"][call.function]["returns"] == "void" else [status]
+        for argument, content in zip(self.arguments[call.function], memory, strict=True):
+            if argument.output:
+                results.append(self._decode(argument, content[: self.size(argument)], call.raw))
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def _encode(self, argument: Argument, value: Any, raw: bool) -> bytes:
+        if argument.is_integer:
+            return operator.index(value).to_bytes(8, "little", signed=value < 0)
+        if not argument.is_element:
+            return bytes(memoryview(value))
+        elements = map(operator.index, [value] if argument.type == "fe" else value)
+        stored = elements if raw else (x * self.storage.r % self.storage.p for x in elements)
+        return b"".join(x.to_bytes(8 * self.storage.words, "little") for x in stored)
+
+    def _decode(self, argument: Argument, content: bytes, raw: bool) -> Any:
+        if not argument.is_element:
+            return content
+        size = 8 * self.storage.words
+        stored = (int.from_bytes(content[start : start + size], "little") for start in range(0, len(content), size))
+        elements = tuple(stored if raw else (x * self._r_inverse % self.storage.p for x in stored))
+        return elements[0] if argument.type == "fe" else elements
+
+
+class Native:
+    """A folder loaded into this process. It is compiled first, unless `shared_library` has its compiled form."""
+
+    def __init__(
+        self, directory: str | os.PathLike[str], toolchain: Toolchain | None = None, shared_library: Path | None = None
+    ) -> None:
+        if sys.byteorder != "little":
+            raise MumfordError("calling a library from Python needs a little-endian machine")
+        self.interface = Interface(Path(directory))
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            path = shared_library or (toolchain or Toolchain()).shared_library(Path(directory), Path(scratch, "lib.so"))
+            self.library = ctypes.CDLL(str(path.absolute()))
+
+    @property
+    def variant(self) -> str:
+        function = self.library[f"{self.interface.name}_variant"]
+        function.restype = ctypes.c_char_p
+        return str(function().decode())
+
+    def call(self, function: str, *inputs: Any, raw: bool = False, alias: Mapping[str, str] | None = None) -> Any:
+        call = Call(function, inputs, raw, alias or {})
+        own = [ctypes.create_string_buffer(content, len(content)) for content in self.interface.pack(call)]
+        memory = [own[home] for home in self.interface.homes(call)]
+        arguments = (
+            ctypes.c_uint64.from_buffer(buffer) if argument.is_integer else buffer
+            for argument, buffer in zip(self.interface.arguments[function], memory, strict=True)
+        )
+        status = getattr(self.library, f"{self.interface.name}_{function}")(*arguments)
+        return self.interface.unpack(call, status, [buffer.raw for buffer in memory])
+
+    def run(self, calls: Sequence[Call]) -> list[Any]:
+        return [self.call(call.function, *call.inputs, raw=call.raw, alias=call.alias) for call in calls]

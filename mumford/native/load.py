@@ -1,0 +1,180 @@
+"""`mumford.load`: a library, compiled for this machine and cached, as Python objects.
+
+Python's integers are not constant time, so this is for experiments and not for secrets.
+"""
+
+import functools
+import hashlib
+import operator
+import os
+import platform
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
+
+from mumford.compiler.library.link import Library
+from mumford.compiler.library.options import Keywords, Options
+from mumford.folder.assemble import assemble, choose_targets, unit_for
+from mumford.folder.plan import Sources, plan
+from mumford.native.calls import Native
+from mumford.native.toolchain import Toolchain
+from mumford.targets.folder.render import render_c
+from mumford.targets.target import Target
+
+# The variants worth compiling, by platform.machine(). Any other machine gets them all.
+X86_64 = ("avx2", "x86-64", "x86-64-base")
+HOST_VARIANTS = {"x86_64": X86_64, "amd64": X86_64, "aarch64": ("aarch64",), "arm64": ("aarch64",)}
+SHARED_LIBRARY = "library.so"
+
+
+class Loaded:
+    """A compiled library. Each public function is an attribute, without the prefix: `library.det(1, 2, 3, 4)`.
+
+    An element is an integer and a struct is a tuple. A function takes its inputs, and gives its C result, if it has
+    one, and then its outputs.
+    """
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self._native = Native(directory, shared_library=directory / SHARED_LIBRARY)
+        self.manifest = self._native.interface.manifest
+        self.p = self._native.interface.storage.p
+
+    def __repr__(self) -> str:
+        return f"<mumford library {self.manifest['name']}, running {self._native.variant}>"
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.manifest["functions"]})
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_") or name not in self._native.interface.arguments:
+            raise AttributeError(f"the library has no function {name}")
+        return functools.partial(self._native.call, name)
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        """A function whose name is also that of another attribute."""
+        return self.__getattr__(name)
+
+    @property
+    def identity(self) -> "Point":
+        return Point(self, bytes(self._size("POINT")))
+
+    @property
+    def generator(self) -> "Point":
+        return self._result("point_mul_base", (1).to_bytes(self._size("SCALAR"), "little"))
+
+    def point(self, x: int | Sequence[int], y: int | Sequence[int]) -> "Point":
+        """The point (x, y), or the divisor (u, v) from two lists: constant term first, without u's leading 1."""
+        size = self._size("FE")
+        genus = self._size("POINT") // (2 * size)
+        if not isinstance(x, Sequence) and not isinstance(y, Sequence):
+            u, v = [x if genus == 1 else -x], [y]
+        elif isinstance(x, Sequence) and isinstance(y, Sequence) and len(x) == len(y) <= genus and genus > 1:
+            u, v = list(x), list(y)
+        else:
+            raise ValueError(f"a point is two integers{f', or two lists of up to {genus} each' if genus > 1 else ''}")
+        padding = [0] * (genus - len(u))
+        elements = ((operator.index(value) % self.p).to_bytes(size, "little") for value in u + padding + v + padding)
+        return self.decode(bytes([len(u)]) + b"".join(elements))
+
+    def decode(self, encoding: bytes) -> "Point":
+        return self._result("point_add", encoding, self.identity.encoding)
+
+    def _size(self, what: str) -> int:
+        if f"{what}_BYTES" not in self.manifest["macros"]:
+            raise ValueError("this library was built without a curve")
+        return int(self.manifest["macros"][f"{what}_BYTES"])
+
+    def _result(self, function: str, *inputs: bytes) -> "Point":
+        if function not in self.manifest["functions"]:
+            raise ValueError(f"this library was built without {function}")
+        status, encoding = self._native.call(function, *inputs)
+        if status:
+            raise ValueError(f"that is not a point of {self.manifest['name']}")
+        return Point(self, encoding)
+
+
+@dataclass(frozen=True, repr=False)
+class Point:
+    """An element of the curve's group, with `+`, `-`, and `*` by any integer."""
+
+    library: Loaded = field(compare=False)
+    encoding: bytes
+
+    @property
+    def degree(self) -> int:
+        return self.encoding[0]
+
+    @property
+    def coordinates(self) -> tuple[int, ...]:
+        """x and y in genus 1, and else the coefficients of u and then of v, as they are encoded."""
+        size = self.library._size("FE")
+        starts = range(1, len(self.encoding), size)
+        return tuple(int.from_bytes(self.encoding[start : start + size], "little") for start in starts)
+
+    def __repr__(self) -> str:
+        name, values, genus = self.library.manifest["name"], self.coordinates, len(self.coordinates) // 2
+        if self.degree == 0:
+            return f"{name}.identity"
+        if genus == 1:
+            return f"{name}.point{values}"
+        return f"{name}.point({list(values[: self.degree])}, {list(values[genus : genus + self.degree])})"
+
+    def __bytes__(self) -> bytes:
+        return self.encoding
+
+    def __add__(self, other: "Point") -> "Point":
+        if not isinstance(other, Point):
+            return NotImplemented
+        return self.library._result("point_add", self.encoding, other.encoding)
+
+    def __neg__(self) -> "Point":
+        return self.library._result("point_neg", self.encoding)
+
+    def __sub__(self, other: "Point") -> "Point":
+        return self + -other
+
+    def __mul__(self, scalar: int) -> "Point":
+        scalar, size = operator.index(scalar), self.library._size("SCALAR")
+        if scalar < 0:
+            return -self * -scalar
+        total, base, radix = self.library.identity, self, 1 << 8 * size - 1
+        while scalar >> 8 * size:
+            scalar, digit = divmod(scalar, radix)
+            total, base = total + base * digit, base * radix
+        return total + self.library._result("point_mul", scalar.to_bytes(size, "little"), base.encoding)
+
+    __rmul__ = __mul__
+
+
+def load(sources: Sources, *, cache: str | os.PathLike[str] | None = None, **keywords: Unpack[Keywords]) -> Loaded:
+    """Builds as `mumford.build` does, compiles with $CC or cc, and loads the result.
+
+    It is kept under `cache`, by default ~/.cache/mumford, until anything that it was made from changes.
+    """
+    options = Options.of(**keywords)
+    library = plan(sources, options)
+    targets = choose_targets(options)
+    targets = [t for t in targets if t.name in HOST_VARIANTS.get(platform.machine().lower(), ())] or targets
+    toolchain = Toolchain()
+    root = Path(cache or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mumford"))
+    directory = root / f"{library.name}-{_fingerprint(library, targets, options, toolchain)}"
+    if not (directory / SHARED_LIBRARY).exists():
+        assemble(library, options, "mumford.load()", targets).write(directory)
+        with tempfile.TemporaryDirectory(dir=directory) as scratch:
+            toolchain.shared_library(directory, Path(scratch, SHARED_LIBRARY)).replace(directory / SHARED_LIBRARY)
+    return Loaded(directory)
+
+
+def _fingerprint(library: Library, targets: Sequence[Target], options: Options, toolchain: Toolchain) -> str:
+    """A hash of all that the back ends and the C compiler are given, and of the compiler's own source."""
+    units = [unit_for(library, target, options) for target in targets]
+    texts = render_c(library, targets, "", (), options.self_test)
+    digest = hashlib.sha256(repr((units, texts, options, toolchain, platform.system(), platform.machine())).encode())
+    package = Path(__file__).parent.parent
+    for path in sorted(path for folder in ("compiler", "targets") for path in (package / folder).rglob("*.*")):
+        if path.suffix in (".py", ".j2"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:24]

@@ -1,0 +1,96 @@
+/* Comparison and selection, with no branch or address that depends on a value, a flag or an index. */
+
+/* Whether the words of `a` are what every function expects of an element. */
+static inline int fe_is_valid(const fe *a)
+{
+    return !mf_words_less(mf_bound, a->v);
+}
+
+static inline int fe_is_canonical(const fe *a)
+{
+    return (int)mf_words_less(a->v, mf_modulus);
+}
+
+#if MF_ALWAYS_CANONICAL
+/* r = a, with its words below p. This layout allows no others. */
+static inline void fe_canonical(fe *r, const fe *a)
+{
+    MF_ASSERT(fe_is_valid(a));
+    *r = *a;
+}
+#endif
+
+static inline uint64_t fe_is_zero(const fe *a)
+{
+    fe x;
+    uint64_t any = 0;
+    fe_canonical(&x, a);
+    for (size_t i = 0; i < MF_WORDS; i++)
+        any |= x.v[i];
+    return mf_word_is_zero(any);
+}
+
+static inline uint64_t fe_equal(const fe *a, const fe *b)
+{
+    fe difference;
+    fe_sub(&difference, a, b);
+    return fe_is_zero(&difference);
+}
+
+/* r[0..n) = flag ? b[0..n) : a[0..n). */
+static inline void fe_select_many(fe *r, const fe *a, const fe *b, size_t n, uint64_t flag)
+{
+    const uint64_t mask = mf_mask(flag);
+    for (size_t j = 0; j < n; j++) {
+        MF_UNROLL
+        for (size_t i = 0; i < MF_WORDS; i++)
+            r[j].v[i] = a[j].v[i] ^ ((a[j].v[i] ^ b[j].v[i]) & mask);
+    }
+}
+
+static inline void fe_select(fe *r, const fe *a, const fe *b, uint64_t flag)
+{
+    fe_select_many(r, a, b, 1, flag);
+}
+
+/* Exchanges a[0..n) and b[0..n) if the flag is set. */
+static inline void fe_swap_many(fe *a, fe *b, size_t n, uint64_t flag)
+{
+    const uint64_t mask = mf_mask(flag);
+    for (size_t j = 0; j < n; j++) {
+        MF_UNROLL
+        for (size_t i = 0; i < MF_WORDS; i++) {
+            const uint64_t difference = (a[j].v[i] ^ b[j].v[i]) & mask;
+            a[j].v[i] ^= difference;
+            b[j].v[i] ^= difference;
+        }
+    }
+}
+
+static inline void fe_swap(fe *a, fe *b, uint64_t flag)
+{
+    fe_swap_many(a, b, 1, flag);
+}
+
+static inline void fe_negate_if(fe *r, const fe *a, uint64_t flag)
+{
+    fe negative;
+    fe_neg(&negative, a);
+    fe_select(r, a, &negative, flag);
+}
+
+/* r[0..n) = entry `index` of a table whose entries are n elements each, or zeros if there is no such entry.
+ * Reads the whole table, which r must not overlap. Inlined, n is known, and r stays in vector registers. */
+static MF_INLINE void fe_lookup(fe *restrict r, const fe *restrict table, size_t n, size_t entries, uint64_t index)
+{
+    memset(r, 0, n * sizeof *r);
+    for (size_t entry = 0; entry < entries; entry++) {
+        const uint64_t mask = mf_mask(mf_word_is_zero(mf_barrier(entry) ^ index));
+        MF_UNROLL
+        for (size_t j = 0; j < n; j++) {
+            MF_UNROLL
+            for (size_t i = 0; i < MF_WORDS; i++)
+                r[j].v[i] |= table[entry * n + j].v[i] & mask;
+        }
+    }
+}

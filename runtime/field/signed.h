@@ -1,0 +1,148 @@
+/* Long signed numbers for the gcd algorithms. These run a batch of steps on single words, which yields a matrix,
+ * and then apply the matrix to the long numbers. The bounds are those of Wuille's "The safegcd implementation in
+ * libsecp256k1 explained".
+ *
+ * Signed integers are taken to be two's complement, with an arithmetic right shift. */
+
+/* A batch halves as many times as a limb has bits. */
+#if defined(__SIZEOF_INT128__) && !defined(NAME_NO_INT128)
+typedef int64_t mf_limb;
+__extension__ typedef __int128 mf_double_limb;
+#define MF_LIMB_BITS 60
+#else
+typedef int32_t mf_limb;
+typedef int64_t mf_double_limb;
+#define MF_LIMB_BITS 30
+#endif
+
+#define MF_LIMB_MASK ((mf_limb)(((uint64_t)1 << MF_LIMB_BITS) - 1))
+#define MF_LIMBS ((MF_BITS + MF_LIMB_BITS - 1) / MF_LIMB_BITS)
+
+/* The sum of limb[i]*2^(i*MF_LIMB_BITS). The top limb has the sign, and room for twice p; the others are in range. */
+typedef struct {
+    mf_limb limb[MF_LIMBS];
+} mf_signed;
+
+/* n halvings take (f, g) to (u*f + v*g, q*f + r*g)/2^n. Both |u| + |v| and |q| + |r| are at most 2^n. */
+typedef struct {
+    mf_limb u, v, q, r;
+} mf_matrix;
+
+static MF_INLINE void mf_signed_from_words(mf_signed *r, const uint64_t *words)
+{
+    MF_UNROLL
+    for (int i = 0; i < MF_LIMBS; i++) {
+        const int word = i * MF_LIMB_BITS / 64, shift = i * MF_LIMB_BITS % 64;
+        const uint64_t above = word + 1 < MF_WORDS ? words[word + 1] : 0;
+        r->limb[i] = (mf_limb)((words[word] >> shift | above << 1 << (63 - shift)) & (uint64_t)MF_LIMB_MASK);
+    }
+}
+
+/* Needs 0 <= a < p. */
+static MF_INLINE void mf_signed_to_words(uint64_t *words, const mf_signed *a)
+{
+    memset(words, 0, MF_WORDS * sizeof *words);
+    MF_UNROLL
+    for (int i = 0; i < MF_LIMBS; i++) {
+        const int word = i * MF_LIMB_BITS / 64, shift = i * MF_LIMB_BITS % 64;
+        words[word] |= (uint64_t)a->limb[i] << shift;
+        if (word + 1 < MF_WORDS)
+            words[word + 1] |= (uint64_t)a->limb[i] >> 1 >> (63 - shift);
+    }
+}
+
+/* All ones if a is negative. */
+static MF_INLINE mf_limb mf_signed_sign(const mf_signed *a)
+{
+    return (mf_limb)(int64_t)mf_barrier((uint64_t)((int64_t)a->limb[MF_LIMBS - 1] >> 63));
+}
+
+/* a = a + p if a < 0, and then a = -a if `negate` is all ones. */
+static MF_INLINE void mf_signed_lift(mf_signed *a, const mf_signed *p, mf_limb negate)
+{
+    const mf_limb negative = mf_signed_sign(a);
+    mf_limb carry = 0;
+    for (int i = 0; i < MF_LIMBS; i++) {
+        carry += ((a->limb[i] + (p->limb[i] & negative)) ^ negate) - negate;
+        a->limb[i] = i < MF_LIMBS - 1 ? carry & MF_LIMB_MASK : carry;
+        carry >>= MF_LIMB_BITS;
+    }
+}
+
+/* (f, g) = t*(f, g)/2^MF_LIMB_BITS, which is exact, on numbers of `length` limbs. */
+static MF_INLINE void mf_apply(mf_signed *f, mf_signed *g, const mf_matrix *t, int length)
+{
+    mf_double_limb new_f = 0, new_g = 0;
+    for (int i = 0; i < length; i++) {
+        new_f += (mf_double_limb)t->u * f->limb[i] + (mf_double_limb)t->v * g->limb[i];
+        new_g += (mf_double_limb)t->q * f->limb[i] + (mf_double_limb)t->r * g->limb[i];
+        if (i > 0) {
+            f->limb[i - 1] = (mf_limb)(new_f & MF_LIMB_MASK);
+            g->limb[i - 1] = (mf_limb)(new_g & MF_LIMB_MASK);
+        }
+        new_f >>= MF_LIMB_BITS;
+        new_g >>= MF_LIMB_BITS;
+    }
+    f->limb[length - 1] = (mf_limb)new_f;
+    g->limb[length - 1] = (mf_limb)new_g;
+}
+
+/* The largest m <= start for which low + m*p is a multiple of 2^MF_LIMB_BITS. */
+static MF_INLINE mf_limb mf_clearing_multiple(uint64_t low, mf_limb start)
+{
+    return start - (mf_limb)((MF_MODULUS_INVERSE * low + (uint64_t)start) & (uint64_t)MF_LIMB_MASK);
+}
+
+/* (d, e) = t*(d, e)/2^MF_LIMB_BITS mod p. Both stay in (-2p, p): adding p to a negative one puts it in (-p, p),
+ * the matrix and the division keep it there, and the multiple that makes the division exact takes off less than p. */
+static MF_INLINE void mf_apply_modular(mf_signed *d, mf_signed *e, const mf_matrix *t, const mf_signed *p)
+{
+    const mf_limb d_negative = mf_signed_sign(d), e_negative = mf_signed_sign(e);
+    mf_limb d_multiple = (t->u & d_negative) + (t->v & e_negative);
+    mf_limb e_multiple = (t->q & d_negative) + (t->r & e_negative);
+    mf_double_limb new_d = 0, new_e = 0;
+    MF_UNROLL
+    for (int i = 0; i < MF_LIMBS; i++) {
+        new_d += (mf_double_limb)t->u * d->limb[i] + (mf_double_limb)t->v * e->limb[i];
+        new_e += (mf_double_limb)t->q * d->limb[i] + (mf_double_limb)t->r * e->limb[i];
+        if (i == 0) {
+            d_multiple = mf_clearing_multiple((uint64_t)new_d, d_multiple);
+            e_multiple = mf_clearing_multiple((uint64_t)new_e, e_multiple);
+        }
+        new_d += (mf_double_limb)d_multiple * p->limb[i];
+        new_e += (mf_double_limb)e_multiple * p->limb[i];
+        if (i > 0) {
+            d->limb[i - 1] = (mf_limb)(new_d & MF_LIMB_MASK);
+            e->limb[i - 1] = (mf_limb)(new_e & MF_LIMB_MASK);
+        }
+        new_d >>= MF_LIMB_BITS;
+        new_e >>= MF_LIMB_BITS;
+    }
+    d->limb[MF_LIMBS - 1] = (mf_limb)new_d;
+    e->limb[MF_LIMBS - 1] = (mf_limb)new_e;
+}
+
+/* With x the words of the input, d*x = f*R^2 and e*x = g*R^2 (mod p) throughout. So f = 1 leaves the words of
+ * the inverse in d, whether R is 1 or Montgomery's. If x is 0, so is d. */
+typedef struct {
+    mf_signed p, f, g, d, e;
+} mf_inversion;
+
+static MF_INLINE void mf_inversion_start(mf_inversion *s, const fe *a)
+{
+    fe x;
+    fe_canonical(&x, a);
+    mf_signed_from_words(&s->p, mf_modulus);
+    mf_signed_from_words(&s->f, mf_modulus);
+    mf_signed_from_words(&s->g, x.v);
+    memset(&s->d, 0, sizeof s->d);
+    mf_signed_from_words(&s->e, mf_r_squared);
+}
+
+/* Needs g = 0. Takes d from (-2p, p) to (-p, p), negates it if f is -1, and takes it to [0, p). */
+static MF_INLINE void mf_inversion_finish(fe *r, mf_inversion *s, mf_limb f_negative)
+{
+    mf_signed_lift(&s->d, &s->p, f_negative);
+    mf_signed_lift(&s->d, &s->p, 0);
+    mf_signed_to_words(r->v, &s->d);
+}

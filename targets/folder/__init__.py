@@ -1,0 +1,1 @@
+"""The text around the kernels: a folder's header, runtime, dispatch, self-test and bindings."""

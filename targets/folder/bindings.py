@@ -1,0 +1,118 @@
+"""Bindings for other languages and build systems. They lie in the folder, beside the C that they compile."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from mumford.compiler.library.link import Library
+from mumford.compiler.library.parts import Argument, Function
+from mumford.dsl.diagnostics import MumfordError
+from mumford.targets.folder.render import render
+
+LANGUAGES = ("cmake", "go", "rust")
+
+RUST_KEYWORDS = """
+    Self abstract as async await become box break const continue crate do dyn else enum extern false final fn for gen
+    if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait true try
+    type typeof unsafe unsized use virtual where while yield
+"""
+# The names that the bindings themselves use, and those that a parameter or type could shadow.
+RUST_TAKEN = RUST_KEYWORDS + " Err Error Fe None Ok Option Result Some core ffi i32 status std str test u8 u64 usize"
+GO_KEYWORDS = """
+    break case chan const continue default defer else fallthrough for func go goto if import interface map package
+    range return select struct switch type var
+"""
+GO_TAKEN = (
+    GO_KEYWORDS + " C ErrInvalid Fe SelfTest Variant byte err error errors init int main nil status uint64 unsafe"
+)
+
+
+def _distinct(names: Iterable[str], taken: str) -> list[str]:
+    used = set(taken.split())
+    result = []
+    for name in names:
+        while name in used:
+            name += "_"
+        used.add(name)
+        result.append(name)
+    return result
+
+
+def _exported(name: str) -> str:
+    """`point_mul` as `PointMul`, and `FE_BYTES` as `FeBytes`."""
+    words = name.lower().split("_") if name.isupper() and "_" in name else name.split("_")
+    exported = "".join(word[:1].upper() + word[1:] for word in words)
+    return exported if exported[:1].isalpha() else f"X{exported}"
+
+
+class Binding:
+    """The names and types of a library in another language. Outputs become results, and -1 becomes an error."""
+
+    def __init__(self, library: Library, taken: str, exported: bool) -> None:
+        self.taken = taken
+        self.exported = exported
+        items = [item.name for item in library.public_macros + library.public_structs + library.functions]
+        self.names = {"fe": "Fe", **dict(zip(items, self._spell(items), strict=True))}
+        self.package = _distinct([library.name.lower()], taken)[0]
+
+    def _spell(self, names: Sequence[str]) -> list[str]:
+        return _distinct(map(_exported, names) if self.exported else names, self.taken)
+
+    def members(self, names: Sequence[str]) -> list[str]:
+        return self._spell(names)
+
+    def arguments(self, function: Function) -> dict[str, Argument]:
+        taken = " ".join([self.taken, *self.names.values()])
+        names = _distinct((argument.name for argument in function.arguments), taken)
+        return dict(zip(names, function.arguments, strict=True))
+
+    def results(self, function: Function) -> dict[str, Argument]:
+        return {name: item for name, item in self.arguments(function).items() if item.output and not item.in_place}
+
+    def inputs(self, function: Function) -> dict[str, Argument]:
+        return {name: item for name, item in self.arguments(function).items() if item.in_place or not item.output}
+
+    def length(self, argument: Argument) -> str:
+        assert argument.length is not None
+        return self.names.get(argument.length, argument.length)
+
+    def rust_type(self, argument: Argument) -> str:
+        if argument.is_integer:
+            named = {"int": "core::ffi::c_int", "unsigned": "core::ffi::c_uint", "size_t": "usize"}
+            return named.get(argument.type) or re.sub(r"(.)\D*(\d+)_t", r"\1\2", argument.type)
+        return self.names[argument.type] if argument.is_element else f"[u8; {self.length(argument)}]"
+
+    def rust_types(self, arguments: Mapping[str, Argument]) -> list[str]:
+        return [self.rust_type(argument) for argument in arguments.values()]
+
+    def go_declarations(self, arguments: Mapping[str, Argument], pointer: str) -> list[str]:
+        return [f"{name} {'' if item.is_integer else pointer}{self.go_type(item)}" for name, item in arguments.items()]
+
+    def go_type(self, argument: Argument) -> str:
+        if argument.is_integer:
+            return {"unsigned": "uint", "size_t": "uint"}.get(argument.type, argument.type.removesuffix("_t"))
+        return self.names[argument.type] if argument.is_element else f"[{self.length(argument)}]byte"
+
+
+def render_bindings(
+    library: Library, languages: Sequence[str], files: Sequence[str], banner: str, self_test: bool
+) -> dict[str, str]:
+    """`files` names the folder's C and assembly."""
+    for language in languages:
+        if language not in LANGUAGES:
+            raise MumfordError(f"there are no bindings for {language!r}", hint=f"choose from {', '.join(LANGUAGES)}")
+    name = library.name
+    sources = [file for file in files if file.endswith((".c", ".S"))]
+    rust = Binding(library, RUST_TAKEN, exported=False)
+    go = Binding(library, GO_TAKEN, exported=True)
+    offered = (
+        ("cmake", "CMakeLists.txt", "CMakeLists.txt", None),
+        ("go", f"{name}_cgo.go", "package.go", go),
+        ("rust", "Cargo.toml", "Cargo.toml", rust),
+        ("rust", f"{name}_build.rs", "build.rs", rust),
+        ("rust", f"{name}.rs", "lib.rs", rust),
+    )
+    return {
+        file: render(template, library, banner, b=binding, files=files, sources=sources, self_test=self_test)
+        for language, file, template, binding in offered
+        if language in languages
+    }
