@@ -1,0 +1,55 @@
+"""What this machine is, and which variants it can run."""
+
+import ctypes
+import functools
+import platform
+import re
+import tempfile
+from pathlib import Path
+
+from mumford import targets
+from mumford.dsl.diagnostics import MumfordError
+from mumford.native.toolchain import Toolchain
+from mumford.targets.target import Target
+
+
+def cpu_name() -> str:
+    """With the family and model where Linux gives them, since a virtual machine's name often says little."""
+    path = Path("/proc/cpuinfo")
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", path.read_text(), re.MULTILINE)) if path.exists() else {}
+    if "model name" not in fields:
+        return platform.processor() or platform.machine()
+    name = " ".join(re.sub(r"\((R|TM)\)", "", fields["model name"]).split())
+    return f"{name} (family {fields['cpu family']}, model {fields['model']})" if "cpu family" in fields else name
+
+
+@functools.cache
+def runnable_targets() -> tuple[str, ...]:
+    """The variants of a default folder that run here, most preferred first. The C compiler is asked."""
+    lines = ["int mf_runs(int number) {"]
+    for number, target in enumerate(map(targets.find, targets.DEFAULT)):
+        tests = " && ".join(["1", *(_FEATURE_TESTS[feature] for feature in target.features)])
+        lines += [f"#if {target.condition}", f"if (number == {number}) return {tests};", "#endif"]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        Path(scratch, "runs.c").write_text("\n".join([_PRELUDE, *lines, "return 0; }"]), encoding="utf-8")
+        library = ctypes.CDLL(str(Toolchain().shared_library(Path(scratch), Path(scratch, "runs.so"))))
+    return tuple(name for number, name in enumerate(targets.DEFAULT) if library.mf_runs(number))
+
+
+def runnable_target(name: str | None = None) -> Target:
+    """The target of that name, or the one that a default folder would run."""
+    runnable = runnable_targets()
+    target = targets.find(name or runnable[0])
+    if target.name in targets.DEFAULT and target.name not in runnable:
+        raise MumfordError(f"this machine cannot run {name}, and so cannot time it", hint=f"try {', '.join(runnable)}")
+    return target
+
+
+_PRELUDE = """#ifdef __x86_64__
+#include <cpuid.h>
+static int leaf_7(unsigned bit) {
+    unsigned a, b, c, d;
+    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit);
+}
+#endif"""
+_FEATURE_TESTS = {"adx": "leaf_7(bit_ADX)", "bmi2": "leaf_7(bit_BMI2)", "avx2": '__builtin_cpu_supports("avx2")'}
