@@ -185,7 +185,7 @@ def _equation(file: CurveFile) -> Curve:
         raise file.error("p", f"a curve of genus {degree // 2} needs p > {degree}")
     law = Curve(file.p, tuple(f), B)
     if not law.is_smooth():
-        polynomial = law.ring(f)
+        polynomial = law.ring(list(f))
         roots = sorted(int(root) for root, _ in polynomial.gcd(polynomial.derivative()).roots())
         cause = f"a repeated root at x = {roots[0]}" if roots else "a repeated factor"
         raise file.error("equation", f"the curve is singular: f(x) is not square-free, since it has {cause}")
@@ -243,7 +243,7 @@ def _endomorphism(file: CurveFile, curve: CurveDefinition, written: Scaling) -> 
     multiples = (law.mul(curve.cofactor, divisor) for divisor in sample_divisors(law, DOUBTFUL_ORDER_SAMPLES))
     point = curve.generator or next((multiple for multiple in multiples if multiple != IDENTITY), IDENTITY)
     image = law.substitute(point, x, 0, y)
-    roots = sorted(int(root) for root, _ in fmpz_mod_poly_ctx(curve.order)(cyclotomic.coeffs()).roots())
+    roots = sorted(int(root) for root, _ in fmpz_mod_poly_ctx(curve.order)(cyclotomic).roots())
     eigenvalue = next((root for root in roots if law.mul(root, point) == image), None)
     if eigenvalue is None or point == IDENTITY:
         raise file.error("endomorphism", "the endomorphism is no multiplication by a root of unity on the subgroup")

@@ -28,6 +28,22 @@ class Model:
         scale = pow(self.scale, -1, p)
         return scale, -self.shift * scale % p, pow(self.y_scale, -1, p)
 
+    def describe(self) -> str:
+        x = f"{self.scale}*x + {self.shift}".removeprefix("1*").removesuffix(" + 0")
+        y = f"{self.y_scale}*y".removeprefix("1*")
+        return f"the image under (x, y) -> ({x}, {y}), on {equation(self.curve)}"
+
+
+def equation(curve: Curve) -> str:
+    def term(coefficient: int, monomial: str) -> str:
+        signed = coefficient - curve.p if curve.p - coefficient < min(coefficient, 1 << 32) else coefficient
+        factors = [monomial] if abs(signed) == 1 and monomial else [str(abs(signed)), monomial]
+        return f"{'-' if signed < 0 else '+'} {'*'.join(filter(None, factors))}"
+
+    powers = ["", "x", *(f"x^{power}" for power in range(2, len(curve.f)))]
+    right = " ".join(reversed([term(c, power) for c, power in zip(curve.f, powers, strict=True) if c]))
+    return f"{term(curve.B, 'y^2').removeprefix('+ ')} = {right.removeprefix('+ ')}"
+
 
 def substituted(written: Curve, scale: int, shift: int, y_scale: int = 1) -> Model:
     """The model with a monic f. Its B is whatever that takes."""

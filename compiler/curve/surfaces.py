@@ -1,7 +1,9 @@
 """The Kummer surfaces of a genus 2 curve, and the model of the curve that each is defined on."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import permutations
+from math import lcm
 
 from mumford.compiler.curve.models import Model, nth_roots, substituted
 from mumford.compiler.reference.cantor import Curve
@@ -12,8 +14,8 @@ from mumford.dsl.diagnostics import MumfordError
 class Surface:
     kind: str  # "gaudry" or "duquesne"
     model: Model
-    theta: tuple[int, ...] = ()  # Gaudry's: the identity, in squared coordinates
-    rosenhain: tuple[int, ...] = ()  # and the roots lambda, mu and nu of the model, beside 0 and 1
+    constants: Mapping[str, int]  # the free ones of its formulas, by their names in formulas/genus2/gaudry.law
+    twist: int = 1  # the model's points satisfy its equation only with y^2 multiplied by this
 
 
 def find_surface(written: Curve, kind: str, theta: tuple[int, ...] | None) -> Surface:
@@ -34,7 +36,7 @@ def _duquesne(written: Curve, roots: list[int]) -> Surface:
     for root in roots:
         linear = substituted(written, 1, -root).curve.f[1]
         for scale in nth_roots(written, pow(linear, -1, written.p), 4):
-            return Surface("duquesne", substituted(written, scale, -root * scale))
+            return Surface("duquesne", substituted(written, scale, -root * scale), {})
     raise MumfordError("no change of variable brings this curve to B*y^2 = x^5 + f4*x^4 + f3*x^3 + f2*x^2 + x")
 
 
@@ -52,6 +54,17 @@ def _gaudry(written: Curve, roots: list[int], theta: tuple[int, ...]) -> Surface
         for zero, one in permutations(roots, 2):
             scale = pow(one - zero, -1, p)
             if {(x - zero) * scale % p for x in roots} == {0, 1, *rosenhain}:
-                return Surface("gaudry", substituted(written, scale, -zero * scale), theta, rosenhain)
+                constants = dict(zip(("a", "b", "c", "d", "lam", "mu", "nu"), (*theta, *rosenhain), strict=True))
+                constants |= {"root": root, "m": _numerator(theta, p), "n": _numerator((A, B, C, D), p)}
+                model = substituted(written, scale, -zero * scale)
+                y_scales = nth_roots(written, model.curve.B, 2)
+                model = substituted(written, scale, -zero * scale, y_scales[0]) if y_scales else model
+                return Surface("gaudry", replace(model, curve=replace(model.curve, B=1)), constants, model.curve.B)
     hint = "f must have five roots, which a substitution x -> a*x + b takes to 0, 1 and the Rosenhain invariants"
     raise MumfordError("these theta constants do not belong to this curve", hint=hint)
+
+
+def _numerator(values: tuple[int, ...], p: int) -> int:
+    """An m for which each m/value is cheap to multiply by: all small, or else one of them 1."""
+    multiple = lcm(*(min(value % p, -value % p) for value in values))
+    return multiple if multiple < min(p, 1 << 32) else values[0]

@@ -1,0 +1,125 @@
+"""Binding a user's formulas to a curve file, and converting between their coordinates and encoded points."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from mumford.compiler.curve.affine import affine_names, enter, leave, of_degree, padded
+from mumford.compiler.curve.coordinates import Coordinates
+from mumford.compiler.curve.definition import CurveDefinition
+from mumford.compiler.curve.models import Model, faithful_models
+from mumford.compiler.curve.sketch import Sketch, product
+from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.laws.constants import Values as Constants
+from mumford.compiler.laws.formula import Formula
+from mumford.compiler.laws.system import System
+from mumford.compiler.library.formulas import system_struct
+from mumford.compiler.library.parts import Argument, Code, Function, Macro, Part, Routine, runtime
+from mumford.dsl.diagnostics import MumfordError
+
+
+def bind_formulas(curve: CurveDefinition, formulas: Sequence[Formula]) -> list[Graph]:
+    """Raises Mismatch for a formula that does not hold on the curve."""
+    models = _models(curve, formulas)
+    return [formula.bind(curve.p, models[formula].curve, _constants(curve, formula)) for formula in formulas]
+
+
+def _constants(curve: CurveDefinition, formula: Formula) -> Constants:
+    """What the curve file can say of a formula's free constants. Those of its equation are matched by coefficient."""
+    taken = {
+        name for condition in formula.constants.conditions if condition.is_definition for name in condition.determines
+    }
+    taken.update(formula.model.constants if formula.model else ())
+    values: dict[str, int | Fraction] = {name: value for name, value in curve.constants.items() if name not in taken}
+    if curve.surface and curve.surface.constants.keys() & formula.constants.names >= {"lam", "mu", "nu"}:
+        values.update(curve.surface.constants)
+    return values
+
+
+def _systems(formula: Formula) -> list[System]:
+    return [operand.system for operand in (*formula.inputs, *formula.outputs) if operand.system]
+
+
+def _models(curve: CurveDefinition, formulas: Sequence[Formula]) -> dict[Formula, Model]:
+    """The first model on which a formula holds together with all that can pass points to it."""
+    groups: list[tuple[set[System], list[Formula]]] = []
+    for formula in formulas:
+        systems, members = set(_systems(formula)), [formula]
+        for group in [group for group in groups if group[0] & systems]:
+            groups.remove(group)
+            systems, members = systems | group[0], group[1] + members
+        groups.append((systems, members))
+
+    candidates = faithful_models(curve.law) + ([curve.surface.model] if curve.surface else [])
+    chosen = {}
+    for _, members in groups:
+        holding = [sum(f.applies(curve.p, model.curve, _constants(curve, f)) for f in members) for model in candidates]
+        chosen.update(dict.fromkeys(members, candidates[holding.index(max(holding))]))
+    return chosen
+
+
+def conversion_parts(curve: CurveDefinition, formulas: Sequence[Formula]) -> Iterator[Part]:
+    """`point_to_` and `point_from_` for each system of these formulas, as far as its relations yield them."""
+    models = {system: model for formula, model in _models(curve, formulas).items() for system in _systems(formula)}
+    for system, model in models.items():
+        try:
+            yield from list(_conversions(Coordinates(system, model)))
+        except MumfordError:
+            continue  # a Kummer surface, say: its kernels are of use without
+
+
+def _conversions(coordinates: Coordinates) -> Iterator[Part]:
+    system, model = coordinates.system, coordinates.model
+    struct = system_struct(system)
+    name, genus = struct.name, system.genus
+    prefix = f"mf_system_{name}"
+
+    def routine(sketch: Sketch, comment: str) -> Routine:
+        return Routine(sketch.name, sketch.finish(), comment)
+
+    sketch = Sketch(f"{prefix}_enter", coordinates.p)
+    affine = of_degree(sketch.read("p", affine_names(genus)), system.degree)
+    sketch.write("r", coordinates.from_affine(enter(affine, model)), name)
+    yield routine(sketch, f"An affine point, in {name} coordinates.")
+
+    if system.identity:
+        sketch = Sketch(f"{prefix}_identity", coordinates.p)
+        (identity,) = sketch.call(system.bind(system.identity, coordinates.p, model.curve))
+        sketch.write("r", identity, name)
+        yield routine(sketch, f"The identity, in {name} coordinates.")
+        sketch = Sketch(f"{prefix}_witness", coordinates.p)
+        point = sketch.read("p", system.coordinates, name)
+        sketch.write("r", [product(sketch, (x for x, one in zip(point, identity, strict=True) if one.known))])
+        yield routine(sketch, "The product of the coordinates that are not zero in the identity.")
+
+    yield struct
+    yield Macro(f"MF_{name}_DEGREE", system.degree)
+    yield Macro(f"MF_{name}_HOLDS_IDENTITY", int(system.identity is not None))
+    yield Code(runtime("group/convert.h").text.replace("SYSTEM", name))
+
+    held = f"of degree {system.degree}" if genus > 1 else "or the identity" if system.identity else "but the identity"
+    moved = "" if model == Model(model.curve) else f" The coordinates are those of {model.describe()}."
+    yield Function(
+        f"point_to_{name}",
+        (Argument("r", name, output=True), Argument("point", "bytes", length="POINT_BYTES")),
+        f"r = point. Returns 0, or -1 with r zeroed unless this encodes any point {held}.{moved}",
+        "int",
+        f"return {prefix}_from_bytes(r, point);",
+    )
+    if not system.is_faithful:
+        return
+
+    sketch = Sketch(f"{prefix}_denominator", coordinates.p)
+    sketch.write("r", [coordinates.denominator(sketch.read("p", system.coordinates, name))])
+    yield routine(sketch, f"The product of the denominators of {name} coordinates.")
+    sketch = Sketch(f"{prefix}_leave", coordinates.p)
+    point, (inverse,) = sketch.read("p", system.coordinates, name), sketch.read("inverse", ["inverse"])
+    sketch.write("r", padded(leave(coordinates.to_affine(point, inverse), model), genus))
+    yield routine(sketch, "A point's encoded coordinates, given the inverse of its denominator.")
+    yield Function(
+        f"point_from_{name}",
+        (Argument("out", "bytes", output=True, length="POINT_BYTES"), Argument("p", name)),
+        "out = p. Returns 0, or -1 with out zeroed if p is no point of the curve, as when a formula has met an input "
+        "that it does not cover. Its time depends on whether it succeeds, and on whether p is the identity.",
+        "int",
+        f"return {prefix}_to_bytes(out, p);",
+    )

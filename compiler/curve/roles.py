@@ -1,0 +1,250 @@
+"""Filling each role of a scalar multiplication with the cheapest formula, or pair of formulas, that can play it.
+
+Only `computes` clauses and headers are read. A formula is tried on every arrangement of the points at hand, and fits
+if their coordinates meet those that it fixes or shares. An affine point is at hand in every system.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import permutations
+
+from mumford.compiler.curve.affine import affine_names
+from mumford.compiler.curve.coordinates import Coordinates
+from mumford.compiler.curve.costs import Prices
+from mumford.compiler.curve.failures import fails_only_where_selects_cover, failure_persists, ignores_scale
+from mumford.compiler.curve.models import Model
+from mumford.compiler.curve.sketch import Sketch, Value, Values
+from mumford.compiler.graph.cost import Cost
+from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.laws.constants import Mismatch
+from mumford.compiler.laws.formula import Formula
+from mumford.compiler.laws.library import load
+from mumford.compiler.laws.system import System
+from mumford.dsl.diagnostics import MumfordError
+from mumford.dsl.polynomial import residue
+
+Multiple = tuple[int, int]  # of the role's two inputs
+
+
+@dataclass(frozen=True)
+class Held:
+    """A point at hand. Without a system, it is affine."""
+
+    multiple: Multiple
+    values: Values
+    system: System | None = None
+
+
+@dataclass(frozen=True)
+class Bound:
+    formula: Formula
+    graph: Graph
+
+    def apply(self, points: Sequence[Held], model: Model) -> list[Held] | None:
+        """The output points, unless the inputs do not fit."""
+        formula = self.formula
+        arguments: list[Values] = []
+        shared: dict[str, Value] = {}
+        for operand, point in zip(formula.inputs, points, strict=True):
+            values = operand.system and _in_system(point, operand.system, model)
+            if not values:
+                return None
+            for name, value in zip(operand.coordinates, values, strict=True):
+                wanted = shared.setdefault(name, value) if isinstance(name, str) else residue(name, model.curve.p)
+                if value != value.sketch.value(wanted):
+                    return None
+            arguments.append(values)
+
+        def multiple(name: str) -> Multiple | None:
+            if (weights := formula.multiples(name)) is None:
+                return None
+            first, second = (sum(w * p.multiple[i] for w, p in zip(weights, points, strict=True)) for i in (0, 1))
+            return first, second
+
+        outputs = zip(formula.outputs, arguments[0][0].sketch.call(self.graph, *arguments), strict=True)
+        return [Held(m, values, out.system) for out, values in outputs if out.system and (m := multiple(out.name))]
+
+
+def _in_system(point: Held, system: System, model: Model) -> Values | None:
+    if point.system is not None:
+        return point.values if point.system is system else None
+    if not system.is_faithful or len(point.values) != 2 * system.degree:
+        return None
+    try:
+        return Coordinates(system, model).from_affine(point.values)
+    except Mismatch:
+        return None
+
+
+@dataclass(frozen=True)
+class Filled:
+    graph: Graph
+    formulas: tuple[Formula, ...]
+    cost: float
+    counts: Cost
+
+    @staticmethod
+    def of(graph: Graph, formulas: tuple[Formula, ...], prices: Prices) -> "Filled":
+        return Filled(graph, formulas, prices.of(graph), prices.count(graph))
+
+    @property
+    def rank(self) -> tuple[float, bool, int]:
+        """Among equals, the user's formula goes first, and then the one that was written for the job."""
+        shipped = all(load([]).has_formula(f.name) and load([]).formula(f.name) is f for f in self.formulas)
+        return self.cost, shipped, sum(len(f.graph.nodes) + 100 * len(f.outputs) for f in self.formulas)
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The formulas that hold on one model."""
+
+    model: Model
+    bound: tuple[Bound, ...]
+    prices: Prices
+
+    @staticmethod
+    def of(formulas: Sequence[Formula], model: Model, prices: Prices) -> "Cast":
+        bound = []
+        for formula in formulas:
+            if formula.computes and not formula.given and not (formula.tradeoff_of and prices.schedule == "plain"):
+                try:
+                    bound.append(Bound(formula, formula.bind(model.curve.p, model.curve)))
+                except Mismatch:
+                    continue
+        return Cast(model, tuple(bound), prices)
+
+    def results(self, points: Sequence[Held]) -> Iterator[tuple[Formula, list[Held]]]:
+        """What each formula makes of all these points, in any order."""
+        for bound in self.bound:
+            if len(bound.formula.inputs) == len(points):
+                for arrangement in permutations(points):
+                    if outputs := bound.apply(arrangement, self.model):
+                        yield bound.formula, outputs
+
+    def fill(self, sketch: Sketch, formulas: tuple[Formula, ...], **outputs: Values) -> Filled:
+        """One candidate. The sketch is left ready for the next."""
+        for name, values in outputs.items():
+            sketch.write(name, values)
+        graph = sketch.finish()
+        sketch.outputs.clear()
+        return Filled.of(graph, formulas, self.prices)
+
+
+def cheapest(candidates: Sequence[Filled], allowed: Callable[[Graph], bool] = lambda _: True) -> Filled | None:
+    return next((filled for filled in sorted(candidates, key=lambda f: f.rank) if allowed(filled.graph)), None)
+
+
+def find(points: Sequence[Held], multiple: Multiple, system: System) -> Held | None:
+    return next((point for point in points if point.multiple == multiple and point.system is system), None)
+
+
+@dataclass(frozen=True)
+class Roles:
+    cast: Cast
+    coordinates: Coordinates
+    double: Filled
+    add: Filled
+
+    @cached_property
+    def double_add(self) -> Filled | None:
+        """2*P + Q, if there is a way that beats a doubling and then an addition."""
+        return self._better_than(self.add, "mf_double_add", self.coordinates.system.degree)
+
+    @cached_property
+    def add_half(self) -> Filled | None:
+        """P + Q, where Q has degree g - 1."""
+        candidates = _steps(self.cast, self.coordinates, "mf_add_half", (1, 1), self.coordinates.system.degree - 1)
+        return cheapest(candidates, self._persists)
+
+    @cached_property
+    def double_add_half(self) -> Filled | None:
+        degree = self.coordinates.system.degree - 1
+        return self.add_half and self._better_than(self.add_half, "mf_double_add_half", degree)
+
+    @cached_property
+    def shared_add(self) -> Filled | None:
+        """(P + Q, P) from two points with the same scale coordinates, which both results have again."""
+        coordinates, system = self.coordinates, self.coordinates.system
+        sketch = Sketch("mf_shared_add", coordinates.p)
+        p, q = coordinates.read(sketch, "p", "1"), coordinates.read(sketch, "q", "2")
+        q = [p[i] if i in coordinates.scales else value for i, value in enumerate(q)]
+        if coordinates.guarded or coordinates.rescale(q[: 2 * system.degree], p) is None:
+            return None
+        candidates = []
+        for formula, outputs in self.cast.results([Held((1, 0), p, system), Held((0, 1), q, system)]):
+            total, first = find(outputs, (1, 1), system), find(outputs, (1, 0), system)
+            if total and first and all(total.values[i] == first.values[i] for i in coordinates.scales):
+                candidates.append(self.cast.fill(sketch, (formula,), r=total.values, p_again=first.values))
+        return cheapest(candidates, self._persists)
+
+    @cached_property
+    def complete(self) -> bool:
+        """Whether selects can cover every input on which doubling and addition fail."""
+        return fails_only_where_selects_cover(self.coordinates, self.double.graph, self.add.graph)
+
+    @cached_property
+    def scaled_tables(self) -> bool:
+        steps = [filled.graph for filled in (self.double, self.add, self.double_add) if filled]
+        return ignores_scale(self.coordinates, steps)
+
+    @property
+    def step_cost(self) -> float:
+        """What an addition costs in a step that also doubles."""
+        return self.double_add.cost - self.double.cost if self.double_add else self.add.cost
+
+    def _better_than(self, add: Filled, name: str, degree: int) -> Filled | None:
+        best = cheapest(_steps(self.cast, self.coordinates, name, (2, 1), degree), self._persists)
+        return best if best and best.cost < self.double.cost + add.cost else None
+
+    def _persists(self, step: Graph) -> bool:
+        return self.coordinates.guarded or failure_persists(self.coordinates, step)
+
+
+def _steps(cast: Cast, coordinates: Coordinates, name: str, wanted: Multiple, degree: int) -> list[Filled]:
+    """Every way to a multiple of a working point P and, unless `degree` is 0, an affine point Q."""
+    system = coordinates.system
+    sketch = Sketch(name, coordinates.p)
+    p = coordinates.read(sketch, "p", "1")
+    points = [Held((1, 0), coordinates.unguarded(p), system)]
+    if degree:
+        points.append(Held((0, 1), sketch.read("q", affine_names(system.genus, degree, "2"))))
+
+    ways: list[tuple[tuple[Formula, ...], list[Held]]] = []
+    for formula, outputs in cast.results(points):
+        ways.append(((formula,), outputs))
+        if len(outputs) == 2 and wanted == (2, 1):  # an addition that also rescales P, and then a co-Z addition
+            ways += [((formula, second), later) for second, later in cast.results(outputs)]
+    found = [(formulas, find(outputs, wanted, system)) for formulas, outputs in ways]
+    return [cast.fill(sketch, formulas, r=coordinates.successor(p, r.values)) for formulas, r in found if r]
+
+
+def assign_roles(system: System, formulas: Sequence[Formula], models: Sequence[Model], prices: Prices) -> Roles:
+    """On whichever model makes a scalar multiplication cheapest. The first of equals wins."""
+    found = []
+    has_double = False
+    for model in models:
+        cast = Cast.of(formulas, model, prices)
+        coordinates = Coordinates(system, model)
+        if not cast.bound:
+            continue
+        double, add = _required(cast, coordinates)
+        has_double |= double is not None
+        if double and add and not all(failure_persists(coordinates, filled.graph) for filled in (double, add)):
+            coordinates = replace(coordinates, guarded=True)
+            double, add = _required(cast, coordinates)
+        if double and add:
+            found.append(Roles(cast, coordinates, double, add))
+    if not found:
+        role, claim = ("an addition", "P + Q") if has_double else ("a doubling", "2*P")
+        message = f"scalar multiplication in `{system.name}` coordinates needs {role}, and none applies to this curve"
+        hint = f"write a formula that `computes R = {claim}`, where P and R have none of their coordinates fixed"
+        raise MumfordError(message, system.span, hint)
+    return min(found, key=lambda roles: 5 * roles.double.cost + roles.add.cost)
+
+
+def _required(cast: Cast, coordinates: Coordinates) -> tuple[Filled | None, Filled | None]:
+    return (
+        cheapest(_steps(cast, coordinates, "mf_double", (2, 0), 0)),
+        cheapest(_steps(cast, coordinates, "mf_add", (1, 1), coordinates.system.degree)),
+    )

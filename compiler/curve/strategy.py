@@ -1,0 +1,147 @@
+"""Every decision about how one curve's scalar multiplications run, made once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from mumford.compiler.curve.comb import Comb, Combs
+from mumford.compiler.curve.costs import Prices
+from mumford.compiler.curve.definition import CurveDefinition
+from mumford.compiler.curve.ladder import Ladder
+from mumford.compiler.curve.lattice import Lattice
+from mumford.compiler.curve.methods import choose_methods
+from mumford.compiler.curve.models import all_models, equation, montgomery_form
+from mumford.compiler.curve.roles import Filled, Roles, assign_roles
+from mumford.compiler.curve.windows import FixedWindow, Windows, glv_lattice
+from mumford.compiler.laws.library import Library, load
+from mumford.compiler.laws.system import System
+from mumford.compiler.library.options import Options
+from mumford.dsl.diagnostics import MumfordError
+
+DEFAULT_COORDINATES = {1: "Jacobian", 2: "ExtendedJacobian", 3: "Projective3"}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    curve: CurveDefinition
+    options: Options
+    library: Library
+
+    def __post_init__(self) -> None:
+        if self.options.table_size is not None and self.curve.generator is None:
+            raise MumfordError("--table-size sizes a table of multiples of the generator, and this curve has none")
+
+    @cached_property
+    def prices(self) -> Prices:
+        return Prices(self.curve.p, self.options.schedule)
+
+    @cached_property
+    def system(self) -> System:
+        if self.options.coordinates is None:
+            return load([]).system(DEFAULT_COORDINATES[self.curve.genus])
+        system = self.library.system(self.options.coordinates)
+        if system.genus != self.curve.genus:
+            message = (
+                f"`{system.name}` is for curves of genus {system.genus}, and this one has genus {self.curve.genus}"
+            )
+            raise MumfordError(message, system.span)
+        if not system.is_faithful or system.degree != system.genus:
+            hint = "the ladders choose their own coordinates" if system.degree == system.genus else None
+            raise MumfordError(f"`{system.name}` cannot stand for a general point of the group", system.span, hint)
+        return system
+
+    @cached_property
+    def roles(self) -> Roles:
+        formulas = self.library.formulas_over(self.system)
+        return assign_roles(self.system, formulas, all_models(self.curve.law), self.prices)
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return choose_methods(self.options.methods, self.options.only, self.curve, self.roles)
+
+    @cached_property
+    def ladder(self) -> Ladder | None:
+        return Ladder.of(self.curve, self.prices)
+
+    @cached_property
+    def glv(self) -> Lattice | None:
+        return glv_lattice(self.curve)
+
+    @property
+    def glv_everywhere(self) -> bool:
+        """Without a cofactor, every point is in the subgroup."""
+        return self.glv is not None and self.curve.cofactor == 1
+
+    @cached_property
+    def _windows(self) -> Windows:
+        return Windows(self.curve, self.roles, self.options.window)
+
+    @cached_property
+    def window(self) -> FixedWindow:
+        return self._windows.fixed(self.glv if self.glv_everywhere else None)
+
+    @cached_property
+    def naf_width(self) -> int:
+        return self._windows.naf_width(8 * self.curve.scalar_bytes)
+
+    @cached_property
+    def glv_width(self) -> int | None:
+        glv = self.glv
+        return self._windows.naf_width(glv.bound(odd=False).bit_length(), glv.dimension) if glv else None
+
+    @cached_property
+    def base(self) -> Combs | None:
+        generator = self.curve.generator
+        return Combs(self.curve, self.roles, generator, self.options.table_size) if generator else None
+
+    @cached_property
+    def combs(self) -> tuple[Comb, Comb] | None:
+        return self.base.choose() if self.base else None
+
+    @property
+    def _prefers_ladder(self) -> bool:
+        """On a Montgomery curve, a step of the ladder costs less than a doubling in other coordinates."""
+        return montgomery_form(self.curve.law) and self.options.coordinates is None and self.options.window is None
+
+    @property
+    def secret_method(self) -> str:
+        return "ladder" if self._prefers_ladder else "window"
+
+    @property
+    def public_method(self) -> str:
+        return "glv_vartime" if self.glv_everywhere else "ladder" if self._prefers_ladder else "wnaf_vartime"
+
+    def is_constant_time(self, method: str) -> bool:
+        """For every point and every scalar."""
+        return method == "ladder" or (method in ("window", "comb") and self.roles.complete)
+
+    def manifest(self) -> dict[str, Any]:
+        roles = self.roles
+        filled: dict[str, Filled | None] = {
+            "double": roles.double,
+            "add": roles.add,
+            "double_add": roles.double_add,
+            "shared_add": roles.shared_add,
+        }
+        if "split" in self.methods:
+            filled |= {"add_half": roles.add_half, "double_add_half": roles.double_add_half}
+        if self.ladder:
+            filled["ladder_step"] = self.ladder.step
+        tables = zip(("point_mul_base", "point_mul_base_vartime"), self.combs or (), strict=False)
+        return {
+            "coordinates": self.system.name,
+            "model": equation(roles.coordinates.model.curve),
+            "roles": {
+                role: {"formulas": [formula.name for formula in way.formulas], "cost": str(way.counts)}
+                for role, way in filled.items()
+                if way
+            },
+            "point_mul": self.secret_method,
+            "point_mul_vartime": self.public_method,
+            "constant_time": self.is_constant_time(self.secret_method),
+            "methods": self.methods,
+            "guarded": roles.coordinates.guarded,
+            "scaled_tables": roles.scaled_tables,
+            "windows": {"window": self.window.width, "wnaf_vartime": self.naf_width, "glv_vartime": self.glv_width},
+            "combs": {name: vars(comb.shape) | {"entries": comb.shape.entries} for name, comb in tables},
+        }
