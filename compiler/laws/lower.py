@@ -53,7 +53,7 @@ class Lowering:
         self.outputs = {operand.name: operand for operand in outputs if operand.system}
         for statement in body:
             if isinstance(statement, syntax.Assignment):
-                self._assignment(statement)
+                self.assignment(statement)
             elif isinstance(statement, syntax.Image):
                 raise MumfordError("`->` belongs in a `coordinates` block", statement.span, "assign with `=`")
             elif statement is not body[-1]:
@@ -89,7 +89,7 @@ class Lowering:
                 raise MumfordError(f"the output `{name}` is never assigned", operand.span, hint)
         return tuple(self.values[c] if isinstance(c, str) else self.builder.literal(c) for c in operand.coordinates)
 
-    def _assignment(self, statement: syntax.Assignment) -> None:
+    def assignment(self, statement: syntax.Assignment) -> None:
         targets = _unbracketed(statement.targets)
         values: list[Value] = []
         for expr in statement.values:
@@ -120,7 +120,7 @@ class Lowering:
         for coordinate, node in zip(output.coordinates, _as_point(point, output.system, span), strict=True):
             if isinstance(coordinate, str):
                 self._assign(coordinate, node, span)
-            elif self._literal(node) != coordinate:
+            elif self.literal_of(node) != coordinate:
                 raise MumfordError(f"`{name}` has a coordinate fixed at {coordinate}, and this point does not", span)
 
     def element(self, expr: Expr) -> int:
@@ -167,11 +167,11 @@ class Lowering:
             raise MumfordError("a ratio belongs in a `coordinates` block", expr.span)
 
         nodes = [_as_element(result, arg) for result, arg in zip(results, expr.args, strict=False)]
-        numbers = [number for node in nodes if (number := self._literal(node)) is not None]
+        numbers = [number for node in nodes if (number := self.literal_of(node)) is not None]
         power = [exponent(expr)] if expr.kind is Kind.POWER else []
         if expr.kind is Kind.DIV or (power and power[0] < 0):
             # Left unfolded even for literals, so that a divisor which is 0 modulo p is seen when p is known.
-            if self._literal(nodes[-1]) == 0:
+            if self.literal_of(nodes[-1]) == 0:
                 raise MumfordError("division by zero", expr.span)
         elif len(numbers) == len(nodes):
             return self.builder.literal(calculate(expr, numbers + [Fraction(n) for n in power]))
@@ -181,13 +181,13 @@ class Lowering:
             result = self.builder.power(nodes[0], power[0])
         elif expr.kind is Kind.DIV:
             inverse = self.builder.invert(nodes[1])
-            result = inverse if self._literal(nodes[0]) == 1 else self.builder.mul(nodes[0], inverse)
+            result = inverse if self.literal_of(nodes[0]) == 1 else self.builder.mul(nodes[0], inverse)
         else:
             result = self.builder.operation(_OPS[expr.kind], *nodes)
         self._spend(len(self.builder.nodes) - before, expr.span)
         return result
 
-    def _literal(self, node: int) -> Fraction | None:
+    def literal_of(self, node: int) -> Fraction | None:
         return self.builder.nodes[node].value
 
     def _spend(self, operations: int, span: Span) -> None:
@@ -241,7 +241,7 @@ class Lowering:
                 arguments.append(_as_point(self._point(arg) if by_name else next(evaluated), operand.system, arg.span))
             else:
                 arguments.append((_as_element(next(evaluated), arg),))
-        self._check_fixed_and_shared(callee, call, arguments)
+        self.check_fixed_and_shared(callee, call, arguments)
 
         self._spend(1 + callee.size, call.span)
         self.depth = max(self.depth, 1 + callee.depth)
@@ -264,7 +264,7 @@ class Lowering:
                 self.constants, self._merged[callee] = self.constants.merge(callee.constants, span)
         return self._merged[callee]
 
-    def _check_fixed_and_shared(self, callee: Formula, call: Expr, arguments: Sequence[Sequence[int]]) -> None:
+    def check_fixed_and_shared(self, callee: Formula, call: Expr, arguments: Sequence[Sequence[int]]) -> None:
         first_use: dict[str, int] = {}
         for operand, arg, nodes in zip(callee.inputs, call.args, arguments, strict=True):
             for position, (name, node) in enumerate(zip(operand.coordinates, nodes, strict=True)):
@@ -272,10 +272,10 @@ class Lowering:
                     continue
                 needs = f"`{callee.name}` needs the {operand.system.coordinates[position]} of this point to be"
                 if isinstance(name, Fraction):
-                    if self._literal(node) != name:
+                    if self.literal_of(node) != name:
                         raise MumfordError(f"{needs} {name}", arg.span)
                 elif (first := first_use.setdefault(name, node)) != node and (
-                    self._literal(node) is None or self._literal(node) != self._literal(first)
+                    self.literal_of(node) is None or self.literal_of(node) != self.literal_of(first)
                 ):
                     raise MumfordError(f"{needs} the one that an earlier point has", arg.span)
 

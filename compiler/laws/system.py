@@ -21,7 +21,7 @@ from mumford.compiler.laws.conversions import (
     solve_for,
 )
 from mumford.compiler.laws.model import Model
-from mumford.compiler.laws.solve import Condition
+from mumford.compiler.laws.solve import Condition, plan
 from mumford.compiler.reference.cantor import Curve
 from mumford.dsl.diagnostics import MumfordError, Span
 from mumford.dsl.polynomial import ONE, Polynomial, Quotient
@@ -75,6 +75,14 @@ class System:
         if self.genus == 1:
             return tuple(f"@{variable}" for variable in self.model.variables)
         return tuple(f"@{polynomial}{power}" for polynomial in "uv" for power in range(self.degree))
+
+    @cached_property
+    def free(self) -> tuple[str, ...]:
+        """Coordinates that can be chosen at will, such as Z, and that then determine a point's others."""
+        if self.images:
+            return self.coordinates[: self.is_projective]
+        steps = plan(self.relations, self.coordinates)
+        return tuple(step.unknown for step in steps if step.unknown and step.condition is None)
 
     @cached_property
     def _held(self) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Checking formulas against the reference group law, and explaining the ones that are wrong."""

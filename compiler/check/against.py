@@ -1,0 +1,75 @@
+"""Finding the first statement at which a wrong formula parts from a right one.
+
+Both run on the same inputs modulo a large prime, so equal values are equal expressions, whatever their names and order.
+"""
+
+from dataclasses import dataclass, replace
+from random import Random
+
+from mumford.compiler.check.checker import PRIME_BITS, ancestors, check_formula, trials
+from mumford.compiler.check.groups import Undefined
+from mumford.compiler.check.trial import Setting, Trial
+from mumford.compiler.graph.evaluate import trace
+from mumford.compiler.laws.formula import Assigned, Formula
+from mumford.dsl.diagnostics import MumfordError
+
+
+@dataclass(frozen=True)
+class Divergence:
+    statement: Assigned
+    counterpart: Assigned | None  # the right formula's statement that is nearest in meaning, or else in name
+    is_negated: bool  # the two values are each other's negatives
+
+
+def first_divergence(formula: Formula, reference: Formula) -> Divergence | None:
+    """The first statement with a value that `reference` does not have, and that leads to none which it has."""
+    if check_formula(reference).counterexample:
+        raise MumfordError(f"`{reference.name}` is itself wrong, so nothing can be checked against it", reference.span)
+    constants, symbols = formula.constants.merge(reference.constants, formula.span)
+    trial = next(trials(replace(formula, constants=constants), Random(formula.text), PRIME_BITS[0], 1))
+    ours, p = trial.values, trial.setting.p
+    theirs = _run_reference(reference, {name: trial.setting.constants[s] for name, s in symbols.items()}, trial)
+
+    named = {theirs[assigned.node]: assigned for assigned in reversed(reference.assignments)}
+    # A statement may hold what the reference leaves unnamed, but not when that is a named value before its sign.
+    known = {value for value in theirs if value in named or -value % p not in named}
+    graph = formula.graph
+    vindicated = ancestors(graph, {a.node for a in formula.assignments if ours[a.node] in known and ours[a.node]})
+    live = ancestors(graph, {node for output in graph.outputs for node in output.nodes})
+
+    for position, statement in enumerate(formula.assignments):
+        if statement.node in live and statement.node not in vindicated and graph.nodes[statement.node].args:
+            if negated := named.get(-ours[statement.node] % p):
+                return Divergence(statement, negated, is_negated=True)
+            earlier = sum(assigned.name == statement.name for assigned in formula.assignments[:position])
+            namesakes = [assigned for assigned in reference.assignments if assigned.name == statement.name]
+            return Divergence(statement, namesakes[min(earlier, len(namesakes) - 1)] if namesakes else None, False)
+    return None
+
+
+def _run_reference(reference: Formula, constants: dict[str, int], trial: Trial) -> list[int]:
+    """The reference's values on the trial's points, with the same denominators wherever the headers allow."""
+    formula = trial.setting.formula
+    unlike = MumfordError(f"`{formula.name}` and `{reference.name}` take different inputs", formula.span)
+    if len(formula.inputs) != len(reference.inputs):
+        raise unlike
+    setting = Setting(reference, constants, trial.setting.group)
+    named: dict[str, int] = {}
+    arguments = []
+    for ours, theirs, values in zip(formula.inputs, reference.inputs, trial.arguments, strict=True):
+        if ours.system and theirs.system:
+            mine = dict(zip(ours.system.coordinates, values, strict=True))
+            free = dict(zip(theirs.system.free, (mine[name] for name in ours.system.free), strict=False))
+            pairs = zip(theirs.coordinates, theirs.system.coordinates, strict=True)
+            wanted = {name: free[declared] for name, declared in pairs if isinstance(name, str) and declared in free}
+            try:
+                values = setting.represent(theirs, trial.points[ours.name], wanted | named, Random(0))
+            except Undefined:
+                raise unlike from None
+        elif ours.system or theirs.system:
+            raise unlike
+        named.update(
+            (name, value) for name, value in zip(theirs.coordinates, values, strict=True) if isinstance(name, str)
+        )
+        arguments.append(values)
+    return trace(reference.graph, setting.p, arguments, constants)

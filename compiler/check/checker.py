@@ -1,0 +1,150 @@
+"""Deciding whether a formula computes what it says, at the cost that it states.
+
+Each trial draws a new prime, a curve with every coefficient generic, points and representatives. A wrong formula is
+a nonzero rational function of those draws, so by the Schwartz-Zippel lemma it passes one trial with probability at
+most its degree over p. The draws are seeded by the formula's text: a verdict never changes between runs.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import product
+from random import Random
+
+from mumford.compiler.check.points import inverts_zero
+from mumford.compiler.check.trial import Trial, draw_setting, draw_trial, random_prime
+from mumford.compiler.graph.nodes import Graph, Op
+from mumford.compiler.laws.formula import Assigned, Formula
+from mumford.dsl.diagnostics import MumfordError
+
+TRIALS = 3
+PRIME_BITS = range(128, 1025)
+SLACK_BITS = 16  # for the degree of the reference law, and for primes that divide the error's coefficients
+EXHAUSTED_FLAGS = 6
+SMALL_PRIME_BITS = 10  # for a counterexample that can be followed by hand
+
+
+@dataclass(frozen=True)
+class Verdict:
+    formula: Formula
+    counterexample: Trial | None
+    wrong_cost: str | None  # how the stated cost differs from the count
+    confidence: int  # a wrong formula passes with probability below 2^-confidence; 0 if nothing is promised
+
+    @property
+    def ok(self) -> bool:
+        return self.counterexample is None and self.wrong_cost is None
+
+    @property
+    def wrong_outputs(self) -> tuple[str, ...]:
+        names = []
+        for index, position in self.counterexample.wrong if self.counterexample else ():
+            operand = self.formula.outputs[index]
+            name = operand.coordinates[position]
+            if not isinstance(name, str) and operand.system:
+                name = f"the {operand.system.coordinates[position]} of {operand.name}"
+            names.append(str(name))
+        return tuple(dict.fromkeys(names))
+
+    @property
+    def suspects(self) -> tuple[Assigned, ...]:
+        """The statements on which wrong outputs depend, and right ones do not."""
+        if self.counterexample is None:
+            return ()
+        graph, wrong, right = self.formula.graph, set(), set()
+        for index, (operand, output) in enumerate(zip(self.formula.outputs, graph.outputs, strict=True)):
+            for position, node in enumerate(output.nodes):
+                if (index, position) in self.counterexample.wrong:
+                    wrong.add(node)
+                elif operand.system or operand.name in self.formula.vanishing:
+                    right.add(node)
+        only = ancestors(graph, wrong) - ancestors(graph, right - wrong)
+        return tuple({a.span: a for a in self.formula.assignments if a.node in only}.values())
+
+    def problems(self) -> list[str]:
+        problems = []
+        if names := self.wrong_outputs:
+            verb = "is" if len(names) == 1 else "are"
+            problems.append(
+                f"`{self.formula.name}` does not compute {self.formula.claim}: {listed(names)} {verb} wrong"
+            )
+        return problems + ([self.wrong_cost] if self.wrong_cost else [])
+
+    def __str__(self) -> str:
+        return "; ".join(self.problems()) or f"`{self.formula.name}` is right"
+
+
+def check_formula(formula: Formula) -> Verdict:
+    """Raises MumfordError if the formula cannot be tried at all, as when no curve meets its assumptions."""
+    if not formula.claim:
+        return Verdict(formula, None, _wrong_cost(formula), 0)
+    needed = _degree(formula.graph).bit_length() + SLACK_BITS
+    bits = min(max(needed + 64, PRIME_BITS[0]), PRIME_BITS[-1])
+    rng = Random(formula.text)
+    failed = next((trial for trial in trials(formula, rng, bits, TRIALS) if trial.wrong), None)
+    covered = len(_flags(formula)) <= EXHAUSTED_FLAGS
+    confidence = max(0, TRIALS * (bits - 1 - needed)) if covered else 0
+    return Verdict(formula, failed and _simplified(failed, rng), _wrong_cost(formula), confidence)
+
+
+def trials(formula: Formula, rng: Random, bits: int, curves: int) -> Iterator[Trial]:
+    """On each of several random curves, a run for every setting of the flags."""
+    flags = _flags(formula)
+    for _ in range(curves):
+        setting = draw_setting(formula, rng, lambda: random_prime(rng, bits))
+        for first in product((0, 1), repeat=min(len(flags), EXHAUSTED_FLAGS)):
+            rest = (rng.getrandbits(1) for _ in flags[EXHAUSTED_FLAGS:])
+            yield draw_trial(setting, dict(zip(flags, (*first, *rest), strict=True)), rng)
+
+
+def _flags(formula: Formula) -> list[str]:
+    return [operand.name for operand in formula.inputs if operand.is_flag]
+
+
+def _simplified(failed: Trial, rng: Random) -> Trial:
+    """The same failure in small numbers, and on inputs that are not exceptional."""
+    formula = failed.setting.formula
+    try:
+        for trial in trials(formula, rng, SMALL_PRIME_BITS, 10):
+            if trial.wrong == failed.wrong and not inverts_zero(formula.graph, trial.values):
+                return trial
+    except MumfordError:
+        pass  # a constant's divisor may be 0 modulo a small prime
+    return failed
+
+
+def _wrong_cost(formula: Formula) -> str | None:
+    counted, stated = asdict(formula.cost), formula.stated_cost or {}
+    differences = [f"{counted[unit]}{unit}, not {n}{unit}" for unit, n in stated.items() if counted[unit] != n]
+    if not differences:
+        return None
+    return f"`{formula.name}` costs {formula.cost}, which is not its stated cost: it has {'; '.join(differences)}"
+
+
+def _degree(graph: Graph) -> int:
+    """A bound on the degree of every numerator and denominator, in the inputs and constants."""
+    degrees: list[tuple[int, int]] = []
+    for node in graph.nodes:
+        args = [degrees[arg] for arg in node.args]
+        if node.op is Op.INVERT:
+            degrees.append(args[0][::-1])
+        elif node.op in (Op.MUL, Op.SQUARE):
+            degrees.append((args[0][0] + args[-1][0], args[0][1] + args[-1][1]))
+        elif node.op in (Op.ADD, Op.SUB, Op.SELECT):
+            (above, below), (other_above, other_below) = args[-2:]
+            degrees.append((max(above + other_below, other_above + below), below + other_below))
+        else:
+            degrees.append(args[0] if args else (int(node.op is not Op.LITERAL), 0))
+    return sum(sum(degrees[node]) for output in graph.outputs for node in output.nodes if node is not None)
+
+
+def ancestors(graph: Graph, nodes: set[int | None]) -> set[int]:
+    """The nodes themselves, and all that they depend on."""
+    found = {node for node in nodes if node is not None}
+    for index in reversed(range(len(graph.nodes))):
+        if index in found:
+            found.update(graph.nodes[index].args)
+    return found
+
+
+def listed(words: tuple[str, ...] | list[str], conjunction: str = "and") -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {conjunction} {words[-1]}"

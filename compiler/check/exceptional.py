@@ -1,0 +1,307 @@
+"""The inputs on which a right formula still fails, found by running it over whole groups of tiny curves.
+
+Where a group has too many pairs, every element is paired with itself, its negative and the identity, and random pairs
+make up the rest. This is evidence and not proof: a failure that needs a special curve can be missed.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, IntEnum
+from functools import lru_cache
+from itertools import combinations, product
+from math import prod
+from random import Random
+
+from mumford.compiler.check.checker import listed
+from mumford.compiler.check.groups import Element, Group, Jacobian, Undefined
+from mumford.compiler.check.points import Coordinates, Target, inverts_zero
+from mumford.compiler.check.trial import Setting, draw_setting
+from mumford.compiler.graph.evaluate import outputs_of, trace
+from mumford.compiler.laws.formula import Formula
+from mumford.compiler.reference.cantor import Curve
+from mumford.dsl.diagnostics import MumfordError
+
+PRIMES = (5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61)
+SMALLEST_PRIME = {1: 13, 2: 7}  # by genus; above these, 5
+CURVES = {1: 4, 2: 2}  # by genus; above these, 1
+ENUMERATION_LIMIT = 120_000  # steps to list one group
+WORK = 600_000  # operations to evaluate on one curve
+RUNS = 2500  # on one curve
+
+
+class Case(Enum):
+    """A kind of input. The first that fits takes the blame for a failure."""
+
+    IDENTITY = "an operand is the identity"
+    LOW_DEGREE = "an operand has low degree"
+    EQUAL = "the operands are equal"
+    OPPOSITE = "the operands are opposite"
+    COMMON_X = "the operands have a point with the same x"
+    ORDER_TWO = "an operand has a point of order 2"
+    DIFFERENCE_OF_ORDER_TWO = "the operands' difference has order 2"
+    LOW_RESULT = "the result is the identity or has low degree"
+    ZERO_COORDINATE = "a coordinate of an input is 0"
+    OTHER = "the inputs meet some further relation, as about 1 in p do"
+
+
+class Signal(IntEnum):
+    """How a failure can be noticed, from the easiest way."""
+
+    DENOMINATOR = 0
+    INVERSION = 1
+    NONE = 2
+
+
+_SIGNALS = {
+    Signal.DENOMINATOR: "a zero denominator in the output shows it",
+    Signal.INVERSION: "it inverts 0, which the output does not show",
+    Signal.NONE: "nothing in the output shows it",
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    signal: Signal  # the worst that was seen
+    usual: bool  # on nearly all inputs of the case, and not just on some
+
+    @property
+    def silent(self) -> bool:
+        """Whether it can fail without a zero denominator and without inverting 0."""
+        return self.signal is Signal.NONE
+
+
+@dataclass(frozen=True)
+class Exceptions:
+    failures: Mapping[Case, Failure]  # among the inputs that the header's coordinates can hold
+    excluded: Mapping[Case, tuple[str, ...]]  # the operands that cannot hold the identity, or low degree, or others
+    runs: int  # 0 if no tiny curve was found, and then nothing is known
+
+    def sentences(self) -> list[str]:
+        if not self.runs:
+            return ["Its exceptional inputs are not known."]
+        grouped = defaultdict(list)
+        for case, failure in self.failures.items():
+            grouped[failure].append(case.value)
+        sentences = [
+            f"{'Fails' if failure.usual else 'Can fail'} when {listed(cases, 'or')}: {_SIGNALS[failure.signal]}."
+            for failure, cases in grouped.items()
+        ] or ["Fails on no input that its coordinates can hold."]
+
+        wording = {Case.IDENTITY: "the identity", Case.LOW_DEGREE: "of low degree", Case.OTHER: "certain other points"}
+        by_operands = defaultdict(list)
+        for case, operands in self.excluded.items():
+            by_operands[operands].append(wording[case])
+        return sentences + [f"{listed(names)} cannot be {listed(what, 'or')}." for names, what in by_operands.items()]
+
+
+@lru_cache(maxsize=256)
+def exceptional_inputs(formula: Formula) -> Exceptions:
+    """For a formula that passes the check. One that claims nothing about input points has no exceptional inputs."""
+    if not formula.points or not formula.claim:
+        return Exceptions({}, {}, runs=1)
+    survey = _Survey(formula)
+    for setting, elements in _tiny_settings(formula):
+        try:
+            survey.run(setting, elements)
+        except MumfordError:
+            continue  # a literal divisor is 0 modulo this prime
+    excluded = {case: tuple(survey.excluded[case]) for case in Case if case in survey.excluded}
+    return Exceptions(_attribute(survey.outcomes), excluded, survey.outcomes.total())
+
+
+def _tiny_settings(formula: Formula) -> Iterator[tuple[Setting, list[Element]]]:
+    assert formula.model is not None
+    genus, found = formula.model.genus, 0
+    steps = len(formula.model.variables) if formula.model.law else 2 * genus - 1
+    for p in PRIMES:
+        if p < SMALLEST_PRIME.get(genus, 5) or p**steps > ENUMERATION_LIMIT or found == CURVES.get(genus, 1):
+            continue
+        rng = Random(p)
+        for _ in range(20):
+            try:
+                setting = draw_setting(formula, rng, lambda: p)  # noqa: B023 (called at once)
+            except MumfordError:
+                break
+            group = setting.group
+            group, elements = _enumerated(group.curve) if isinstance(group, Jacobian) else (group, group.elements())
+            # A curve without points of order 2, or with hardly any points, would hide failures.
+            if len(elements) >= p and (formula.model.law or len(elements) % 2 == 0):
+                found += 1
+                yield replace(setting, group=group), elements
+                break
+
+
+@lru_cache(maxsize=64)
+def _enumerated(curve: Curve) -> tuple[Group, list[Element]]:
+    """Formulas for one model meet the same curves, and so share the sums that the group remembers."""
+    group = Jacobian(curve)
+    return group, group.elements()
+
+
+Outcome = tuple[frozenset[Case], Signal | None]  # the cases that the inputs are in, and how they failed
+
+
+class _Survey:
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        self.outcomes: Counter[Outcome] = Counter()
+        self.excluded: dict[Case, dict[str, None]] = defaultdict(dict)
+        self.rng = Random(0)
+        names = [name for operand in formula.inputs for name in operand.coordinates if isinstance(name, str)]
+        self.only_separate_points = len(set(names)) == len(names) and formula.points == formula.inputs
+
+    def run(self, setting: Setting, elements: Sequence[Element]) -> None:
+        held = {operand.name: self._representatives(setting, operand.name, elements) for operand in self.formula.points}
+        free = [name for name in held if name not in self.formula.given]
+        targets: dict[tuple[str, Element], Target] = {}
+        for chosen in self._tuples(setting.group, [list(held[name]) for name in free]):
+            flags = {operand.name: self.rng.getrandbits(1) for operand in self.formula.inputs if operand.is_flag}
+            try:
+                points = setting.with_given(dict(zip(free, chosen, strict=True)), flags)
+                if any(points[name] not in held[name] for name in held):
+                    continue
+                if self.only_separate_points:
+                    arguments = [self.rng.choice(held[name][points[name]]) for name in held]
+                else:
+                    arguments = setting.arguments(points, flags, self.rng)
+                expected = {
+                    name: setting.combine(terms, points, flags) for name, terms in self.formula.computes.items()
+                }
+            except Undefined:
+                continue
+            cases = _cases(setting.group, chosen) | self._degree_cases(setting, points, expected)
+            if any(0 in values for o, values in zip(self.formula.inputs, arguments, strict=True) if o.system):
+                cases |= {Case.ZERO_COORDINATE}
+            self.outcomes[cases, self._signal(setting, arguments, expected, targets)] += 1
+
+    def _representatives(
+        self, setting: Setting, name: str, elements: Sequence[Element]
+    ) -> dict[Element, list[Coordinates]]:
+        """Two for each element that an operand can hold. The others are noted."""
+        operand = next(point for point in self.formula.points if point.name == name)
+        degree, held = setting.charts[name].system.degree, {}
+        for element in elements:
+            if isinstance(setting.group, Jacobian) and len(element) > 2 * degree:
+                continue
+            try:
+                held[element] = [setting.represent(operand, element, {}, self.rng) for _ in range(2)]
+            except Undefined:
+                low = Case.LOW_DEGREE if len(element) < 2 * degree else Case.OTHER
+                self.excluded[Case.IDENTITY if element == setting.group.identity else low][name] = None
+        return held
+
+    def _tuples(self, group: Group, choices: list[list[Element]]) -> Iterator[tuple[Element, ...]]:
+        runs = min(RUNS, max(WORK // (self.formula.size + 1), 50))
+        if prod(map(len, choices)) <= runs:
+            yield from product(*choices)
+            return
+        for index in range(runs):
+            chosen = [self.rng.choice(choice) for choice in choices]
+            if len(chosen) > 1 and index % 8 < 3:
+                try:
+                    chosen[1] = (chosen[0], group.neg(chosen[0]), choices[1][0])[index % 8]
+                except Undefined:
+                    continue
+            yield tuple(chosen)
+
+    def _degree_cases(
+        self, setting: Setting, points: Mapping[str, Element], expected: Mapping[str, Element]
+    ) -> set[Case]:
+        def is_low(name: str, element: Element) -> bool:
+            return element == setting.group.identity or len(element) < 2 * setting.charts[name].system.degree
+
+        cases = {Case.LOW_RESULT for name, element in expected.items() if is_low(name, element)}
+        for name, element in points.items():
+            if name not in self.formula.given and is_low(name, element):
+                cases.add(Case.IDENTITY if element == setting.group.identity else Case.LOW_DEGREE)
+        return cases
+
+    def _signal(
+        self,
+        setting: Setting,
+        arguments: Sequence[Coordinates],
+        expected: Mapping[str, Element],
+        targets: dict[tuple[str, Element], Target],
+    ) -> Signal | None:
+        """How the formula fails on these arguments, or None if it does not."""
+        graph = self.formula.graph
+        values = trace(graph, setting.p, arguments, setting.constants)
+        results = list(zip(self.formula.outputs, outputs_of(graph, values), strict=True))
+
+        def is_right(name: str, result: Coordinates) -> bool:
+            key = name, expected[name]
+            try:
+                target = targets[key] = targets.get(key) or setting.charts[name].target(expected[name])
+            except Undefined:
+                return False
+            return all(target.meets(part, result) for part in target.parts)
+
+        vanish = all(result == (0,) for o, result in results if not o.system and o.name in self.formula.vanishing)
+        if vanish and all(is_right(operand.name, result) for operand, result in results if operand.system):
+            return None
+        if any(setting.charts[o.name].has_zero_denominator(result) for o, result in results if o.system):
+            return Signal.DENOMINATOR
+        return Signal.INVERSION if inverts_zero(graph, values) else Signal.NONE
+
+
+@lru_cache(maxsize=1 << 16)
+def _cases(group: Group, operands: tuple[Element, ...]) -> frozenset[Case]:
+    cases = set()
+    if any(_has_point_of_order_two(group, a) for a in operands):
+        cases.add(Case.ORDER_TWO)
+    for a, b in combinations(operands, 2):
+        try:
+            if a in (b, group.neg(b)):
+                cases.add(Case.EQUAL if a == b else Case.OPPOSITE)
+            elif isinstance(group, Jacobian) and group.curve.genus > 1:
+                u1, u2 = (group.curve.polynomials(group.curve.from_affine(element))[0] for element in (a, b))
+                cases.update([Case.COMMON_X] if u1.gcd(u2).degree() > 0 else [])
+            if a != b and (not isinstance(group, Jacobian) or group.curve.genus == 1):
+                difference = group.add(a, group.neg(b))
+                cases.update([Case.DIFFERENCE_OF_ORDER_TWO] if _has_point_of_order_two(group, difference) else [])
+        except Undefined:
+            continue
+    return frozenset(cases)
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_point_of_order_two(group: Group, a: Element) -> bool:
+    if isinstance(group, Jacobian):
+        u, v = group.curve.polynomials(group.curve.from_affine(a))
+        return u.gcd(v).degree() > 0
+    try:
+        return a != group.identity and a == group.neg(a)
+    except Undefined:
+        return False
+
+
+def _attribute(outcomes: Counter[Outcome]) -> dict[Case, Failure]:
+    """Name few cases that together cover every failure.
+
+    A case in which the formula nearly always fails explains its failures. The rest go to one case that fits them all,
+    or else each to the first that fits it. If one of them fits none, they are all taken for more of that kind.
+    """
+    left = {(cases, signal) for cases, signal in outcomes if signal is not None}
+    failures = {}
+
+    def blame(case: Case, usual: bool) -> None:
+        explained = {outcome for outcome in left if case is Case.OTHER or case in outcome[0]}
+        if explained:
+            failures[case] = Failure(max(signal for _, signal in explained), usual)
+            left.difference_update(explained)
+
+    specific = [case for case in Case if case not in (Case.ZERO_COORDINATE, Case.OTHER)]
+    for case in specific:
+        tried = sum(n for (cases, _), n in outcomes.items() if case in cases)
+        failed = sum(n for (cases, signal), n in outcomes.items() if case in cases and signal is not None)
+        if 3 * failed >= 2 * tried:
+            blame(case, usual=True)
+    for case in Case:
+        if all(case in cases for cases, _ in left):
+            blame(case, usual=False)
+    if any(cases.isdisjoint(specific) for cases, _ in left):
+        blame(Case.OTHER, usual=True)
+    for case in specific:
+        blame(case, usual=False)
+    return {case: failures[case] for case in Case if case in failures}

@@ -1,0 +1,187 @@
+"""Random curves and inputs for a formula, with what its `computes` clause says must come out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, reduce
+from random import Random
+
+from flint import fmpz
+
+from mumford.compiler.check.groups import Element, Group, Jacobian, Undefined, group_of
+from mumford.compiler.check.points import Chart, Coordinates, Target
+from mumford.compiler.graph.evaluate import outputs_of, trace
+from mumford.compiler.laws.formula import Formula, Map, Operand, Term
+from mumford.compiler.laws.solve import Unsolvable
+from mumford.compiler.laws.system import System
+from mumford.dsl.diagnostics import MumfordError
+from mumford.dsl.polynomial import residue
+from mumford.dsl.syntax import text_of
+
+CURVE_ATTEMPTS = 400  # an assumption such as i^2 = -1 can be met for only some primes and some draws
+INPUT_ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A formula on one curve."""
+
+    formula: Formula
+    constants: Mapping[str, int]
+    group: Group
+
+    @property
+    def p(self) -> int:
+        return self.group.p
+
+    def constants_of(self, part: System | Map) -> dict[str, int]:
+        return {name: self.constants[symbol] for name, symbol in self.formula.symbols[part].items()}
+
+    @cached_property
+    def charts(self) -> dict[str, Chart]:
+        """By the name of each point."""
+        operands = (*self.formula.inputs, *self.formula.outputs)
+        return {o.name: Chart(o.system, self.constants_of(o.system), self.p) for o in operands if o.system}
+
+    def combine(self, terms: Sequence[Term], points: Mapping[str, Element], flags: Mapping[str, int]) -> Element:
+        group, multiples = self.group, []
+        for term in terms:
+            if all(flags[flag] == bit for flag, bit in term.when):
+                element = points[term.point]
+                for step in term.maps:
+                    group, element = self._apply(step, element)
+                multiples.append(group.mul(term.coefficient, element))
+        if multiples:
+            return reduce(group.add, multiples)
+        if group.identity is None:
+            raise Undefined
+        return group.identity
+
+    def _apply(self, step: Map, element: Element) -> tuple[Group, Element]:
+        assert isinstance(self.group, Jacobian)  # only B*y^2 = f(x) has maps
+        constants = self.constants_of(step)
+        target = group_of(step.onto, constants, self.p) if step.onto else self.group
+        assert isinstance(target, Jacobian)
+        try:
+            scale, shift, y_scale = (part.at(constants, self.p) for part in (step.scale, step.shift, step.y_scale))
+        except ZeroDivisionError:
+            raise Undefined from None
+        if scale == 0:
+            raise Undefined
+        image = self.group.curve.substitute(self.group.curve.from_affine(element), scale, shift, y_scale)
+        if not target.curve.contains(image):
+            where = f"to {step.onto}" if step.onto else "to itself"
+            raise MumfordError(f"the map `{step.name}` does not take the curve {where}", step.span)
+        return target, target.curve.affine(image)
+
+    def with_given(self, free: Mapping[str, Element], flags: Mapping[str, int]) -> dict[str, Element]:
+        """All the input points, from those that are not `given`."""
+        return {**free, **{name: self.combine(terms, free, flags) for name, terms in self.formula.given.items()}}
+
+    def represent(self, operand: Operand, element: Element, named: Mapping[str, int], rng: Random) -> Coordinates:
+        """Coordinates for an input point, given the values that earlier inputs gave to names."""
+        known = {}
+        for position, name in enumerate(operand.coordinates):
+            if isinstance(name, Fraction):
+                known[position] = residue(name, self.p, operand.span)
+            elif name in named:
+                known[position] = named[name]
+        return self.charts[operand.name].represent(element, known, rng)
+
+    def arguments(self, points: Mapping[str, Element], flags: Mapping[str, int], rng: Random) -> list[Coordinates]:
+        named: dict[str, int] = {}
+        arguments: list[Coordinates] = []
+        for operand in self.formula.inputs:
+            if operand.is_flag:
+                arguments.append((flags[operand.name],))
+            elif operand.system:
+                arguments.append(self.represent(operand, points[operand.name], named, rng))
+            else:
+                arguments.append((rng.randrange(1, self.p),))
+            values = zip(operand.coordinates, arguments[-1], strict=True)
+            named.update((name, value) for name, value in values if isinstance(name, str))
+        return arguments
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One run of a formula."""
+
+    setting: Setting
+    points: Mapping[str, Element]
+    flags: Mapping[str, int]
+    arguments: Sequence[Coordinates]
+    expected: Mapping[str, Element]
+    targets: Mapping[str, Target]
+
+    @cached_property
+    def values(self) -> list[int]:
+        """Of every node."""
+        return trace(self.setting.formula.graph, self.setting.p, self.arguments, self.setting.constants)
+
+    @cached_property
+    def results(self) -> list[Coordinates]:
+        return outputs_of(self.setting.formula.graph, self.values)
+
+    @cached_property
+    def wrong(self) -> list[tuple[int, int]]:
+        """The index of the output and the position in it, for each wrong value."""
+        formula, wrong = self.setting.formula, []
+        for index, (operand, result) in enumerate(zip(formula.outputs, self.results, strict=True)):
+            if operand.system:
+                target = self.targets[operand.name]
+                if not all(target.meets(part, result) for part in target.parts):
+                    wrong += [(index, position) for position in target.blame(result) or range(len(result))]
+            elif operand.name in formula.vanishing and result != (0,):
+                wrong.append((index, 0))
+        return wrong
+
+
+def random_prime(rng: Random, bits: int) -> int:
+    while True:
+        candidate = rng.getrandbits(bits) | 1 << (bits - 1) | 1
+        if fmpz(candidate).is_probable_prime():
+            return candidate
+
+
+def draw_setting(formula: Formula, rng: Random, next_prime: Callable[[], int]) -> Setting:
+    """A curve whose constants are as generic as the assumptions allow."""
+    if formula.model is None:
+        raise MumfordError("`computes` needs a curve", formula.span, "add a line such as `curve y^2 = x^3 + a*x + b`")
+    obstacle = MumfordError("every curve of this form is singular", formula.model.span)
+    for _ in range(CURVE_ATTEMPTS):
+        p = next_prime()
+        try:
+            constants = formula.constants.choose(p, rng)
+            return Setting(formula, constants, group_of(formula.model, constants, p))
+        except Unsolvable as error:
+            span = error.condition.span
+            obstacle = MumfordError(f"no curve meets `{text_of(span)}` together with the other assumptions", span)
+        except Undefined:
+            continue
+    raise obstacle
+
+
+def draw_trial(setting: Setting, flags: Mapping[str, int], rng: Random) -> Trial:
+    formula = setting.formula
+    obstacle = MumfordError(f"found no points on which to run `{formula.name}`", formula.span)
+    for _ in range(INPUT_ATTEMPTS):
+        try:
+            degrees = {o.name: o.system.degree for o in formula.inputs if o.system and o.name not in formula.given}
+            points = setting.with_given({name: setting.group.random(rng, n) for name, n in degrees.items()}, flags)
+            expected = {name: setting.combine(terms, points, flags) for name, terms in formula.computes.items()}
+            obstacle = MumfordError(
+                f"no general points have the coordinates that the inputs of `{formula.name}` call for",
+                formula.span,
+                "check their degrees, and the coordinates that are fixed or shared",
+            )
+            arguments = setting.arguments(points, flags, rng)
+            targets = {}
+            for operand in (operand for operand in formula.outputs if operand.system):
+                message = f"the point that `{operand.name}` is said to be does not fit these coordinates"
+                obstacle = MumfordError(message, operand.span, "it is the identity, or has another degree")
+                targets[operand.name] = setting.charts[operand.name].target(expected[operand.name])
+            return Trial(setting, points, flags, arguments, expected, targets)
+        except Undefined:
+            continue
+    raise obstacle
