@@ -4,6 +4,7 @@ A representation lowers field operations to word operations. The results carry e
 counts the cost. Any operand within its stated bounds is legal: a large one only makes the code longer.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -20,8 +21,9 @@ class Level(IntEnum):
     """How far a result is reduced."""
 
     RAW = 0  # not at all: only sums can use it
-    LOOSE = 1  # until it fits the words of an element, so that it can be a factor
-    TIGHT = 2  # until it is as small as a stored element
+    SHRUNK = 1  # to single width, and perhaps one word more; still only sums can use it
+    LOOSE = 2  # until it fits the words of an element, so that it can be a factor
+    TIGHT = 3  # until it is as small as a stored element
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,8 +105,9 @@ class Representation(ABC):
         if doubles and level is Level.RAW:
             return self.sum_doubles(doubles + [(c, self.widen(x)) for c, x in singles])
         if doubles:
-            sign = 1 if any(c > 0 for c, _ in doubles) else -1
-            singles.insert(0, (sign, self.shrink(self.sum_doubles([(sign * c, x) for c, x in doubles]))))
+            # What the coefficients have in common is cheaper to apply afterwards, at half the width.
+            common = math.gcd(*(c for c, _ in doubles)) * (1 if any(c > 0 for c, _ in doubles) else -1)
+            singles.insert(0, (common, self.shrink(self.sum_doubles([(c // common, x) for c, x in doubles]))))
         return self.sum_singles(singles, level)
 
     def rough(self, x: Number) -> Hashable:

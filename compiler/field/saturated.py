@@ -61,7 +61,7 @@ class Saturated(Representation):
         return Double((self._sum([(c, x.parts[0]) for c, x in terms], None),))
 
     def sum_singles(self, terms: Sequence[tuple[int, Single]], level: Level) -> Single:
-        goal = {Level.RAW: None, Level.LOOSE: self.loose, Level.TIGHT: self.storage.bound}[level]
+        goal = {Level.LOOSE: self.loose, Level.TIGHT: self.storage.bound}.get(level)
         return Single((self._sum([(c, x.parts[0]) for c, x in terms], goal),))
 
     def _sum(self, terms: Terms, goal: int | None) -> Number:
@@ -173,5 +173,6 @@ class Saturated(Representation):
         low, high = numbers.split(b, x, self.k)
         extra = products.multiply_add(b, ZERO, numbers.add(b, high, b.constant(1)), self.c)
         words, carry = numbers.add_words(b, low, extra, size, keep=True)
-        back = b.constant(self.c) if isinstance(carry, int) else numbers.masked(b, self.c, b.mask(carry, unless=True))
-        return b.number(numbers.subtract_words(b, Number(tuple(words), self.loose), back, size)[0], self.p - 1)
+        if isinstance(carry, int):  # x was below p already
+            return numbers.subtract(b, b.number(words, self.loose), b.constant(self.c))
+        return b.number(numbers.add_back(b, words, self.p, b.mask(carry, unless=True)), self.p - 1)

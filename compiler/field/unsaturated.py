@@ -98,7 +98,7 @@ class Unsaturated(Representation):
 
     def sum_singles(self, terms: Sequence[tuple[int, Single]], level: Level) -> Single:
         limbs = self._sum([(c, x.parts) for c, x in terms])
-        if level is not Level.RAW:
+        if level >= Level.LOOSE:
             limbs = self._carry(limbs, [self.b.ones if level is Level.LOOSE else 2 << width for width in self.widths])
         return Single(limbs)
 

@@ -4,6 +4,8 @@ Every result has the exact bound that follows from its operands' bounds, and as 
 A carry is dropped only where the bound on the whole sum, or on the two words added, shows it to be 0.
 """
 
+from collections.abc import Sequence
+
 from mumford.compiler.limb.builder import Builder
 from mumford.compiler.limb.program import ZERO, Code, Number, Operand, Word
 
@@ -80,7 +82,7 @@ def add_both(b: Builder, x: Number, y: Number, z: Number) -> Number:
     hi = x.hi + y.hi + z.hi
     size = b.size(hi)
     zero, cleared = b.word(0), (b.carry(flag=0), b.carry(flag=1))
-    b.emit(Code.CLEAR, (zero, *cleared), (), b.machine.costs.move)
+    b.emit(Code.CLEAR, (zero, *cleared), (), cost=0)
     carries: list[Operand] = list(cleared)
     words = []
     for i in range(size):
@@ -108,6 +110,17 @@ def masked(b: Builder, value: int, mask: Word) -> Number:
     return Number(tuple(distinct[word] for word in words), value)
 
 
+def add_back(b: Builder, words: Sequence[Operand], m: int, mask: Word) -> list[Operand]:
+    """Adds m if the mask is set, wrapping round. Subtracting m's complement is the same, and may have fewer words."""
+    size = len(words)
+    x, complement = Number(tuple(words), (1 << b.w * size) - 1), (1 << b.w * size) - m
+    ways = [
+        lambda: add_words(b, x, masked(b, m, mask), size, wraps=True)[0],
+        lambda: subtract_words(b, x, masked(b, complement, mask), size, wraps=True)[0],
+    ]
+    return b.cheapest(("add back", m, size), ways)
+
+
 def difference(b: Builder, x: Number, y: Number, m: int) -> Number:
     """x - y, plus m if that is negative. Needs y <= m."""
     hi = max(x.hi, m - 1)
@@ -124,15 +137,7 @@ def difference(b: Builder, x: Number, y: Number, m: int) -> Number:
     words, borrow = subtract_words(b, x, y, size, keep=True)
     if isinstance(borrow, int):
         return b.number(words, x.hi)
-    wrapped, mask = Number(tuple(words), 2 * half - 1), b.mask(borrow)
-    words, _ = b.cheapest(
-        ("add back", m, size),
-        [
-            lambda: add_words(b, wrapped, masked(b, m, mask), size, wraps=True),
-            lambda: subtract_words(b, wrapped, masked(b, 2 * half - m, mask), size, wraps=True),
-        ],
-    )
-    return b.number(words, hi)
+    return b.number(add_back(b, words, m, b.mask(borrow)), hi)
 
 
 def subtract_if_fits(b: Builder, x: Number, m: int) -> Number:

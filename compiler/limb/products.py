@@ -19,6 +19,7 @@ from mumford.compiler.limb.numbers import add, add_both, narrow, shift_left, shi
 from mumford.compiler.limb.program import ZERO, Number, Operand, Word
 
 KARATSUBA_FROM = 8  # words; it is not worth pricing below this
+BRAID_FROM = 4  # words in a row. A braid saves no instruction, but overlaps chains that are too long to look past.
 
 
 class Piece(NamedTuple):
@@ -153,7 +154,7 @@ def _accumulate(b: Builder, total: Number, rows: Sequence[Row]) -> Number:
     orders = [_by_rows, _by_columns] if len(rows) > 1 else [_by_rows]
     if machine.multiply_keeps_flags:
         orders.insert(0, _by_layers)
-        if machine.carry_flags > 1:
+        if machine.carry_flags > 1 and any(len(row) >= BRAID_FROM for row in rows):
             orders.insert(0, _by_braids)
         if sum(map(len, rows)) <= 4:  # every product is alive at once
             orders.insert(0, _innermost_first)

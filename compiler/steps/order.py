@@ -13,16 +13,16 @@ from mumford.compiler.steps.place import Placement
 from mumford.compiler.steps.program import Kind, Steps
 
 WINDOW = 16  # the ready steps considered, earliest in the source first, which keeps the pass linear
-LATENCY = {Kind.PRODUCT: 12.0}  # cycles from a step's last instruction to its result, if more than the default
+LATENCY = {Kind.PRODUCT: 18.0}  # cycles from a step's last instruction to its result, if more than the default
 DEFAULT_LATENCY = 4.0
 
 
 @dataclass(frozen=True)
 class Weights:
-    stall: float = 1.0  # per cycle spent waiting for an operand
-    path: float = 0.25  # per cycle of dependent work that follows
-    pressure: float = 1.0  # per word that becomes alive
-    fresh: float = 1.0  # per operand word that is probably still in a register
+    stall: float = 2.0  # per cycle spent waiting for an operand
+    path: float = 0.3  # per cycle of dependent work that follows
+    pressure: float = 2.0  # per word that becomes alive
+    fresh: float = 0.5  # per operand word that is probably still in a register
 
     @staticmethod
     def seeded(seed: int) -> "Weights":

@@ -88,11 +88,9 @@ class Steps:
             case Kind.SELECT:
                 return f"select({', '.join(args)})"
             case Kind.SUM:
-                terms = (
-                    f"{'-' if c < 0 else '+'} {'' if abs(c) == 1 else f'{abs(c)}*'}{arg}"
-                    for c, arg in zip(step.coefficients, args, strict=True)
-                )
-                return " ".join(terms).removeprefix("+ ")
+                terms = sorted(zip(step.coefficients, args, strict=True), key=lambda term: term[0] < 0)
+                text = "".join(f" {'+-'[c < 0]} {'' if abs(c) == 1 else f'{abs(c)}*'}{arg}" for c, arg in terms)
+                return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
     def __str__(self) -> str:
         return "\n".join(f"{step.name} = {self.expression(index)}" for index, step in enumerate(self.steps))

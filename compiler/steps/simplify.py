@@ -35,12 +35,18 @@ class Simplifier:
         value %= self.p
         return value - self.p if 2 * value > self.p else value
 
-    def step(self, kind: Kind, args: tuple[int, ...] = (), coefficients: tuple[int, ...] = (), name: str = "") -> int:
+    def step(self, kind: Kind, args: tuple[int, ...] = (), coefficients: tuple[int, ...] = ()) -> int:
         key = Step(kind, args, coefficients)
         if key not in self.known or kind in (Kind.INPUT, Kind.FLAG):
             self.known[key] = len(self.steps)
-            self.steps.append(replace(key, name=name))
+            self.steps.append(key)
         return self.known[key]
+
+    def christen(self, step: int, name: str) -> int:
+        """A step keeps the first name that the source has for it."""
+        if name and not self.steps[step].name:
+            self.steps[step] = replace(self.steps[step], name=name)
+        return step
 
     def exact(self, value: Linear) -> int:
         """A step that equals the value."""
@@ -52,7 +58,7 @@ class Simplifier:
         if len(terms) == 1 and terms[0][1] == 1:
             return terms[0][0]
         args, coefficients = zip(*terms, strict=True)
-        return self.step(Kind.SUM, args, coefficients, value.name)
+        return self.christen(self.step(Kind.SUM, args, coefficients), value.name)
 
     def up_to_sign(self, value: Linear) -> tuple[int, int]:
         """A sign and a step whose product is the value. The sign is free to travel on, and often cancels."""
@@ -79,7 +85,7 @@ class Simplifier:
                 total = self.add(total, self.scale(Linear({step: 1}), c), 1)
         return Linear(total.terms, (x.constant + sign * y.constant) % self.p)
 
-    def scale(self, x: Linear, factor: int, name: str = "") -> Linear:
+    def scale(self, x: Linear, factor: int) -> Linear:
         factor = self.signed(factor)
         if not factor:
             return Linear()
@@ -94,16 +100,16 @@ class Simplifier:
                 for _ in range(halvings):
                     step = self.step(Kind.HALF, (step,))
                 return Linear({step: small})
-        return Linear({self.product(step, self.exact(Linear(constant=factor)), name): 1})
+        return Linear({self.product(step, self.exact(Linear(constant=factor))): 1})
 
-    def product(self, x: int, y: int, name: str) -> int:
-        return self.step(Kind.PRODUCT, (min(x, y), max(x, y)), name=name)
+    def product(self, x: int, y: int) -> int:
+        return self.step(Kind.PRODUCT, (min(x, y), max(x, y)))
 
-    def multiply(self, x: Linear, y: Linear, name: str) -> Linear:
+    def multiply(self, x: Linear, y: Linear) -> Linear:
         if not x.terms or not y.terms:
-            return self.scale(x, y.constant, name) if x.terms else self.scale(y, x.constant, name)
+            return self.scale(x, y.constant) if x.terms else self.scale(y, x.constant)
         (x_sign, u), (y_sign, v) = self.up_to_sign(x), self.up_to_sign(y)
-        return Linear({self.product(u, v, name if x_sign == y_sign else ""): x_sign * y_sign})
+        return Linear({self.product(u, v): x_sign * y_sign})
 
     def inverse(self, value: int, node: Node) -> int:
         if value % self.p == 0:
@@ -111,10 +117,9 @@ class Simplifier:
         return pow(value, -1, self.p)
 
     def visit(self, node: Node, args: list[Linear]) -> Linear:
-        name = node.name or ""
         match node.op:
             case Op.INPUT | Op.FLAG:
-                return Linear({self.step(Kind(node.op.value), name=name): 1})
+                return Linear({self.step(Kind(node.op.value)): 1})
             case Op.LITERAL if node.value is not None:
                 return Linear(constant=node.value.numerator * self.inverse(node.value.denominator, node) % self.p)
             case Op.ADD | Op.SUB:
@@ -122,12 +127,12 @@ class Simplifier:
             case Op.NEG:
                 return self.scale(args[0], -1)
             case Op.MUL | Op.SQUARE:
-                return self.multiply(args[0], args[-1], name)
+                return self.multiply(args[0], args[-1])
             case Op.INVERT if not args[0].terms:
                 return Linear(constant=self.inverse(args[0].constant, node))
             case Op.SELECT:
                 flag, x, y = map(self.exact, args)
-                return Linear({x if x == y else self.step(Kind.SELECT, (flag, x, y), name=name): 1})
+                return Linear({x if x == y else self.step(Kind.SELECT, (flag, x, y)): 1})
         raise ValueError(f"a kernel cannot hold this {node.op.value}")
 
 
@@ -148,6 +153,8 @@ def simplify(graph: Graph, p: int, largest: int, fuse: bool = True) -> Steps:
             continue
         value = simplifier.visit(node, [values[arg] for arg in node.args])
         value = replace(value, name=node.name or "")
+        if list(value.terms.values()) == [1] and not value.constant:
+            simplifier.christen(simplifier.exact(value), value.name)
         if index in stored or node.op in (Op.INPUT, Op.FLAG):
             exact[index] = simplifier.exact(value)
         values[index] = simplifier.settled(value) if uses[index] > 1 or not fuse else value

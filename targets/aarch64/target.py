@@ -56,7 +56,7 @@ def _condition(bit: Operand, holds: bool) -> str:
 
 class AArch64(AssemblyTarget):
     name = "aarch64"
-    condition = "defined(__aarch64__) && defined(__LP64__) && !defined(__AARCH64EB__)"
+    condition = "defined(__aarch64__) && defined(__LP64__) && !defined(__AARCH64EB__) && !defined(_WIN32)"
     machine = costs.MACHINE
     template = "aarch64/file.S.j2"
     callee_saved = forms.CALLEE_SAVED

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from mumford.compiler.limb.machine import Costs, Machine
-from mumford.compiler.limb.program import Code, Instruction, Number, Operand, Program
+from mumford.compiler.limb.program import Carry, Code, Instruction, Number, Operand, Program, Word
 from mumford.compiler.pipeline import Compiled
 from mumford.targets import text
 from mumford.targets.names import word_names
@@ -31,6 +31,16 @@ class Printer:
         self.w = program.word
         self.type = f"uint{self.w}_t"
         self.read = {word for _, word in program.reads()} | set(program.results)
+        self.beside_constant = {
+            instruction.ins[2]
+            for instruction in program.instructions
+            if instruction.code in (Code.ADD, Code.SUB)
+            and any(isinstance(x, int) and (x or instruction.code is Code.SUB) for x in instruction.ins[:2])
+        }
+
+    def needs_hiding(self, word: Word) -> bool:
+        """A compiler that sees a bit meet a constant picks between two constants, and may branch to do so."""
+        return word in self.beside_constant if isinstance(word, Carry) else word.hi == 1
 
     def name(self, operand: Operand | None) -> str:
         if isinstance(operand, int):
@@ -51,8 +61,9 @@ class Printer:
         else:
             values = self.expressions(instruction)
         for out, value in zip(instruction.outs, values, strict=False):
-            if out in self.read:
-                yield f"const {self.type} {self.name(out)} = {value};"
+            if out is not None and out in self.read:
+                hidden = f"mf{self.w}_hide({value})" if self.needs_hiding(out) else value
+                yield f"const {self.type} {self.name(out)} = {hidden};"
             elif out is None and not instruction.wraps:
                 yield f"{self.check}({value} == 0);"
 
@@ -88,7 +99,7 @@ class Printer:
             case Code.TEST:
                 return [f"({self.type})({x[0]} & 1u)"]
             case Code.MASK:
-                return [f"{'~' * detail}mf{w}_mask({x[0]})"]
+                return [f"mf{w}_hide({x[0]} - 1u)" if detail else f"mf{w}_hide(0u - {x[0]})"]
         raise ValueError(f"C has no statement for `{instruction}`")
 
     def bound_check(self, number: Number) -> Iterator[str]:

@@ -81,7 +81,9 @@ class Printer:
                 yield f"and {word} {x[0]}, {(1 << w - 1) - 1}"
                 yield f"lshr {word} {x[0]}, {w - 1}"
             case Code.TEST:
-                yield f"zext i1 {self.let(f'trunc i64 {x[0]} to i1')} to {word}"
+                is_flag = any(argument.word is instruction.ins[0] for argument in self.program.arguments)
+                bit = self.let(f"trunc {'i64' if is_flag else word} {x[0]} to i1")
+                yield f"zext i1 {bit} to {word}"
             case Code.MASK:
                 mask = self.let(f"add {word} {x[0]}, -1" if detail else f"sub {word} 0, {x[0]}")
                 yield f'call {word} asm "", "=r,0"({word} {mask})'

@@ -7,6 +7,7 @@ from flint import fmpz
 from mumford.compiler.field.choose import choose_storage
 from mumford.compiler.graph.nodes import Graph, Node, Op, Parameter
 from mumford.compiler.kernel import Choices, Kernel
+from mumford.compiler.laws.library import load_text
 
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
 SECP256K1 = 2**256 - 2**32 - 977
@@ -56,6 +57,10 @@ def random_prime(rng, most_bits=1024):
         zeros = rng.randint(32, bits - 16)
         return prime_from(((rng.getrandbits(bits - zeros) | 1 << bits - zeros - 1) << zeros) - 1, -(2**zeros))
     return prime_from(rng.getrandbits(bits) | 1 << bits - 1 | 1, -2)
+
+
+def formula_graph(text, p):
+    return load_text(text, "test").formulas[0].bind(p)
 
 
 def random_graph(rng, p, name, operations):
@@ -117,12 +122,13 @@ def random_stored(rng, storage):
 
 def oracle(graph, p, elements, flag):
     """The outputs, in one flat list."""
-    supply, values = iter(elements), []
-    for node in graph.nodes:
+    places = (index for x in graph.inputs if not graph.is_flag(x) for index in x.nodes)
+    given, values = dict(zip(places, elements, strict=True)), []
+    for index, node in enumerate(graph.nodes):
         x = [values[arg] for arg in node.args]
         match node.op:
             case Op.INPUT:
-                value = next(supply)
+                value = given[index]
             case Op.FLAG:
                 value = flag & 1
             case Op.LITERAL:
