@@ -10,16 +10,34 @@ __version__ = VERSION
 
 # Each name is imported when it is first used, so that a command loads only the stages that it runs.
 _MODULES = {
+    "Catalogue": "mumford.laws.listing",
+    "CheckReport": "mumford.laws.checking",
+    "Checked": "mumford.laws.checking",
+    "Counted": "mumford.laws.counting",
     "Folder": "mumford.folder.write",
+    "Imported": "mumford.laws.importing",
     "Loaded": "mumford.native.load",
     "Point": "mumford.native.load",
     "build": "mumford.folder.build",
+    "catalogue": "mumford.laws.listing",
+    "check": "mumford.laws.checking",
+    "count": "mumford.laws.counting",
+    "import_efd": "mumford.laws.importing",
     "load": "mumford.native.load",
 }
 
 if TYPE_CHECKING:
     from mumford.folder.build import build as build
     from mumford.folder.write import Folder as Folder
+    from mumford.laws.checking import Checked as Checked
+    from mumford.laws.checking import CheckReport as CheckReport
+    from mumford.laws.checking import check as check
+    from mumford.laws.counting import Counted as Counted
+    from mumford.laws.counting import count as count
+    from mumford.laws.importing import Imported as Imported
+    from mumford.laws.importing import import_efd as import_efd
+    from mumford.laws.listing import Catalogue as Catalogue
+    from mumford.laws.listing import catalogue as catalogue
     from mumford.native.load import Loaded as Loaded
     from mumford.native.load import Point as Point
     from mumford.native.load import load as load

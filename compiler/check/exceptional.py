@@ -82,9 +82,9 @@ class Exceptions:
             return ["Its exceptional inputs are not known."]
         grouped = defaultdict(list)
         for case, failure in self.failures.items():
-            grouped[failure].append(case.value)
+            grouped[failure].append(case)
         sentences = [
-            f"{'Fails' if failure.usual else 'Can fail'} when {listed(cases, 'or')}: {_SIGNALS[failure.signal]}."
+            f"{'Fails' if failure.usual else 'Can fail'} {_whens(cases)}: {_SIGNALS[failure.signal]}."
             for failure, cases in grouped.items()
         ] or ["Fails on no input that its coordinates can hold."]
 
@@ -93,6 +93,17 @@ class Exceptions:
         for case, operands in self.excluded.items():
             by_operands[operands].append(wording[case])
         return sentences + [f"{listed(names)} cannot be {listed(what, 'or')}." for names, what in by_operands.items()]
+
+
+def _whens(cases: Sequence[Case]) -> str:
+    """One clause for each subject, as in "when the operands are equal or are opposite"."""
+    predicates = defaultdict(list)
+    for case in cases:
+        subject = next(
+            (words for words in ("an operand ", "the operands ") if case.value.startswith(words)), case.value
+        )
+        predicates[subject].append(case.value.removeprefix(subject))
+    return ", or ".join(f"when {subject}{listed(rest, 'or')}" for subject, rest in predicates.items())
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher, unified_diff
 from enum import IntEnum
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 
 from mumford.compiler.check.checker import check_formula, trials
@@ -25,9 +25,11 @@ from mumford.compiler.laws.formula import Formula
 from mumford.compiler.laws.header import visible_constants
 from mumford.compiler.laws.library import load_text
 from mumford.compiler.laws.lower import Lowering, Result
+from mumford.compiler.laws.solve import Condition
 from mumford.dsl import syntax
 from mumford.dsl.diagnostics import MumfordError, Span
 from mumford.dsl.expressions import exponent
+from mumford.dsl.polynomial import Polynomial, Quotient
 from mumford.dsl.syntax import Expr, Kind
 
 SIEVE_BITS = 60
@@ -37,6 +39,7 @@ WORK = 20_000_000  # nodes to evaluate in one search
 SHOWN = 4
 NUMBERS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16, 18, 24, 27, 32, 64)
 FACTORS = (2, 3, 4, 8)
+ASSUMED_VALUES = (0, 1, -1, -3)
 
 
 class Slip(IntEnum):
@@ -51,6 +54,7 @@ class Slip(IntEnum):
     SWAP = 6
     EXTRA_TERM = 7
     MISSING_TERM = 8
+    ASSUMPTION = 9
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Repair:
 class _Edit:
     slip: Slip
     changes: tuple[tuple[Span, str], ...]
-    node: Node  # the edited subexpression, in terms of earlier nodes
+    node: Node = Node(Op.INPUT)  # the edited subexpression, if one is, in terms of earlier nodes
 
 
 @dataclass(frozen=True)
@@ -145,7 +149,8 @@ def find_repairs(formula: Formula) -> list[Repair]:
     if trial is None:
         return []
     search = _Search(formula, trial)
-    edits = [*search.surviving(missing_terms=False), *search.swaps()] or search.surviving(missing_terms=True)
+    edits = [*search.surviving(missing_terms=False), *search.swaps()]
+    edits = edits or [*search.surviving(missing_terms=True), *_assumptions(formula)]
 
     confirmed = []
     for edit in sorted(edits, key=_likelihood)[: 3 * SHOWN]:
@@ -253,7 +258,7 @@ class _Search:
             values[nodes[first]], values[nodes[second]] = values[nodes[second]], values[nodes[first]]
             if self._meets(self.tests, values):
                 changes = [(span, second) for span in spans[first]] + [(span, first) for span in spans[second]]
-                yield _Edit(Slip.SWAP, tuple(changes), Node(Op.INPUT))
+                yield _Edit(Slip.SWAP, tuple(changes))
 
 
 def _text(span: Span) -> str:
@@ -323,6 +328,19 @@ def _missing_terms(site: _Site, _numbers: Mapping[int | Fraction, int]) -> Itera
     for name, node in site.scope.items():
         for sign, op in (("+", Op.ADD), ("-", Op.SUB)):
             yield _Edit(Slip.MISSING_TERM, ((end, f" {sign} {name}"),), Node(op, (site.value, node)))
+
+
+def _assumptions(formula: Formula) -> Iterator[_Edit]:
+    """A special value of one curve constant, for which the formula is right as it stands."""
+    claims = [clause for clause in formula.syntax.clauses if isinstance(clause, syntax.Computes)]
+    last = claims[-1].equations[-1].span
+    for name, value in product(formula.model.constants[:16] if formula.model else (), ASSUMED_VALUES):
+        condition = Condition(Quotient(Polynomial.variable(name) - Polynomial.number(value)), last, (name,))
+        constants = replace(formula.constants, conditions=(*formula.constants.conditions, condition))
+        with suppress(MumfordError):
+            if not any(t.wrong for t in trials(replace(formula, constants=constants), Random(0), SIEVE_BITS, 1)):
+                change = replace(last, start=last.end), f"\n    assume {name} = {value}"
+                yield _Edit(Slip.ASSUMPTION, (change,))
 
 
 def _likelihood(edit: _Edit) -> tuple[Slip, float, int]:

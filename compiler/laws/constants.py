@@ -124,9 +124,10 @@ class Constants:
             matches[condition] = f"its coefficient of {place} is {_centred(value, curve.p)}"
         return matches
 
-    def choose(self, p: int, rng: Random) -> dict[str, int]:
-        """Random values that meet every condition. Raises Unsolvable if this draw has none."""
-        return solve(plan(self.conditions, self.names), {}, p, rng)
+    def choose(self, p: int, rng: Random, known: Mapping[str, int] | None = None) -> dict[str, int]:
+        """Random values for the rest that meet every condition. Raises Unsolvable if this draw has none."""
+        known = known or {}
+        return solve(plan(self.conditions, tuple(name for name in self.names if name not in known)), known, p, rng)
 
     def bind(self, graph: Graph, p: int, curve: Curve | None = None, values: Values | None = None) -> Graph:
         """The graph with a LITERAL for every value that is known at build time."""

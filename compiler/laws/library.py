@@ -26,7 +26,7 @@ class Library:
 
     def __init__(self, namespaces: Iterable[Namespace]) -> None:
         namespaces = list(dict.fromkeys(namespaces))
-        own = [definition for namespace in namespaces for definition in namespace.own.values()]
+        own = dict.fromkeys(definition for namespace in namespaces for definition in namespace.own.values())
         imported = [d for namespace in namespaces for found in namespace.imported.values() for d in found]
         self.formulas = tuple(definition for definition in own if isinstance(definition, Formula))
         self.systems = tuple(definition for definition in own if isinstance(definition, System))
@@ -90,6 +90,7 @@ class _Loader:
         self.loaded: dict[Path, Namespace] = {}
         self.open: dict[Path, str] = {}  # the chain of imports that is being followed
         self.imported: set[Path] = set()
+        self.systems: dict[str, System] = {}
 
     def file(self, path: Path, wanted_at: Span | None = None) -> Namespace:
         real = Path(os.path.realpath(path))
@@ -119,7 +120,7 @@ class _Loader:
                     raise MumfordError("there is no such file", line.span, hint)
                 imports.append((self.file(places[0], line.span), line.span))
         namespace = _namespace(folder)
-        define(namespace, declarations, imports, reserved)
+        define(namespace, declarations, imports, reserved, self.systems)
         return namespace
 
 

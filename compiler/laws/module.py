@@ -9,6 +9,7 @@ from mumford.compiler.laws.coordinates import make_system
 from mumford.compiler.laws.formula import Formula, Namespace
 from mumford.compiler.laws.header import make_formula, make_map
 from mumford.compiler.laws.model import make_model
+from mumford.compiler.laws.system import System
 from mumford.dsl import limits, syntax
 from mumford.dsl.diagnostics import MumfordError, Span
 from mumford.dsl.syntax import Kind
@@ -24,8 +25,12 @@ def define(
     declarations: Sequence[syntax.Declaration],
     imports: Sequence[tuple[Namespace, Span]],
     reserved: bool,
+    systems: dict[str, System],
 ) -> None:
-    """Fill an empty namespace. With `reserved`, the file may use the names that generated code keeps for itself."""
+    """Fill an empty namespace. With `reserved`, the file may use the names that generated code keeps for itself.
+
+    `systems` has those of the files loaded so far. One that is declared again, word for word, stays one system.
+    """
     named = _by_name([line for line in declarations if isinstance(line, Named)], reserved)
     for imported, _ in imports:
         visible = {**imported.imported, **{name: [definition] for name, definition in imported.own.items()}}
@@ -38,7 +43,9 @@ def define(
         if isinstance(line, syntax.Map):
             namespace.own[line.name.text] = make_map(line, namespace.constants)
         elif isinstance(line, syntax.Coordinates):
-            namespace.own[line.name.text] = make_system(line, namespace.constants, namespace)
+            system = make_system(line, namespace.constants, namespace)
+            first = systems.setdefault(system.name, system)
+            namespace.own[system.name] = first if _is_repeat(system, first) else system
         else:
             namespace.own[line.name.text] = make_formula(line, namespace)
     namespace.own = {name: namespace.own[name] for name in named}
@@ -47,6 +54,13 @@ def define(
         for clause in _each(formula.clauses, syntax.TradeoffOf):
             if not isinstance(namespace.find(clause.name.text, clause.name.span), Formula):
                 raise namespace.unknown("formula", clause.name.text, clause.name.span)
+
+
+def _is_repeat(system: System, first: System) -> bool:
+    def identity(s: System) -> tuple[object, ...]:
+        return s.coordinates, s.model.equations, s.stated_identity, [c.value for c in s.constants.conditions]
+
+    return system.means_the_same_as(first) and identity(system) == identity(first)
 
 
 def _each(items: Sequence[object], kind: type[D]) -> list[D]:

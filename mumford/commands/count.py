@@ -1,0 +1,33 @@
+"""`mumford count`"""
+
+import json
+from dataclasses import asdict
+from typing import Any, get_args
+
+import click
+
+from mumford.commands._options import shared
+from mumford.commands._tables import echo_table
+from mumford.compiler.library.options import Schedule
+from mumford.laws.counting import count
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--curve", metavar="CURVE", help="Compile for a shipped curve or a curve file.")
+@click.option("--schedule", type=click.Choice(get_args(Schedule)), help="Compile with this schedule.")
+@shared("prime", "set", "reduce", "layout", "target")
+@click.option("--json", "as_json", is_flag=True, help="Print a list with one object for each formula.")
+def command(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Count operations as written or, with --prime, --curve or --schedule, as compiled.
+
+    A PATH is a formula file or a folder of them. Without one, the shipped library is counted.
+    M is a product, S a square, D a product with a curve constant, I an inversion, a an addition and R a reduction.
+    """
+    rows = [{key: value for key, value in asdict(row).items() if value is not None} for row in count(paths, **options)]
+    if as_json:
+        click.echo(json.dumps(rows, indent=2))
+        return
+    units = [unit for unit in "MSDIaR" if any(unit in row for row in rows)]
+    heading = ["name", *units, "file"]
+    echo_table(heading, [[row[title] for title in heading] for row in rows], right=units)

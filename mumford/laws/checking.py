@@ -1,0 +1,195 @@
+"""`mumford check`: a verdict on each formula, with all that helps to mend a wrong one."""
+
+import os
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mumford.compiler.check.against import Divergence, first_divergence
+from mumford.compiler.check.checker import Verdict, check_formula
+from mumford.compiler.check.exceptional import exceptional_inputs
+from mumford.compiler.check.repair import find_repairs
+from mumford.compiler.check.trial import Trial
+from mumford.compiler.laws.formula import Assigned, Formula
+from mumford.compiler.laws.library import Library, formula_files, load
+from mumford.dsl import syntax
+from mumford.dsl.diagnostics import EXCERPT_WIDTH, MumfordError
+from mumford.dsl.syntax import text_of
+from mumford.laws.paths import Paths, or_shipped
+
+SUSPECTS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The result for one formula. `--json` prints these fields."""
+
+    name: str
+    file: str
+    ok: bool
+    computes: str  # empty if only its cost could be checked
+    cost: str
+    confidence: int = 0  # a wrong formula passes with probability below 2^-confidence; 0 if there is no such bound
+    exceptional: tuple[str, ...] = ()  # sentences on the inputs that a right formula does not cover
+    wrong_outputs: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()  # unified diffs, the likeliest first
+    diverges_at: int | None = None  # the line that `against` names
+    message: str = ""  # the whole explanation of a failure
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    formulas: tuple[Checked, ...]
+    errors: tuple[MumfordError, ...]  # one for each file that could not be loaded
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors and all(formula.ok for formula in self.formulas)
+
+
+def check(paths: Paths = (), against: str | None = None, quick: bool = False) -> CheckReport:
+    """Check formula files, folders of them, or with no path the shipped library.
+
+    `against` is a right formula's name or file, with which wrong ones are compared statement by statement.
+    With `quick`, exceptional inputs and repairs are not searched for.
+    """
+    results = list(check_each(paths, against, quick))
+    return CheckReport(
+        tuple(result for result in results if isinstance(result, Checked)),
+        tuple(result for result in results if isinstance(result, MumfordError)),
+    )
+
+
+def check_each(paths: Paths, against: str | None, quick: bool) -> Iterator[Checked | MumfordError]:
+    """Results as they are found. A file that cannot be loaded does not stop the rest."""
+    files = formula_files(or_shipped(paths))
+    for file in files:
+        try:
+            library = load([file])
+        except MumfordError as error:
+            yield error
+            continue
+        for formula in library.formulas:
+            yield _checked(formula, _reference(against, formula, library, files) if against else None, quick)
+
+
+def _reference(against: str, formula: Formula, library: Library, files: list[Path]) -> Formula:
+    if os.path.isfile(against):
+        candidates = load([Path(against)]).formulas
+        matching = [c for c in candidates if c.name == formula.name] or [c for c in candidates if c.claim] or candidates
+        if len(matching) != 1:
+            hint = "pass the file as a PATH, and give --against the formula's name"
+            raise MumfordError(f"{against} has no one formula to compare `{formula.name}` with", hint=hint)
+        return matching[0]
+    # A pasted formula may well bear the name of the shipped one that it is to be compared with.
+    if against == formula.name and load([]).has_formula(against):
+        return load([]).formula(against)
+    return (library if library.has_formula(against) else load(files)).formula(against)
+
+
+def _checked(formula: Formula, reference: Formula | None, quick: bool) -> Checked:
+    name, file, cost = formula.name, formula.span.source.path, str(formula.cost)
+    try:
+        verdict = check_formula(formula)
+    except MumfordError as error:
+        return Checked(name, file, False, formula.claim, cost, message=str(error))
+    if verdict.ok:
+        sentences = exceptional_inputs(formula).sentences() if formula.claim and formula.points and not quick else []
+        return Checked(name, file, True, formula.claim, cost, verdict.confidence, tuple(sentences))
+
+    sections, repairs, divergence = [], [], None
+    if verdict.counterexample:
+        sections += [str(MumfordError(verdict.problems()[0], formula.span))]
+        sections += [_counterexample(verdict.counterexample), *_suspects(verdict)]
+        if reference:
+            try:
+                divergence = first_divergence(formula, reference)
+                sections.append(_divergence(divergence, reference))
+            except MumfordError as error:
+                sections.append(str(error))
+        repairs = [] if quick else find_repairs(formula)
+        for number, repair in enumerate(repairs):
+            opening = "or else" if number else "repair:"
+            sections.append(f"{opening} on line {repair.span.line}, {repair.description}\n{repair.diff()}")
+        if not (quick or repairs or reference):
+            sections.append(
+                "hint: no one small edit repairs it; check its assumptions, or try --against a right formula"
+            )
+    if verdict.wrong_cost:
+        clause = next(clause for clause in formula.syntax.clauses if isinstance(clause, syntax.Costs))
+        sections.append(str(MumfordError(verdict.wrong_cost, clause.span)))
+    return Checked(
+        name,
+        file,
+        False,
+        formula.claim,
+        cost,
+        wrong_outputs=verdict.wrong_outputs,
+        repairs=tuple(repair.diff() for repair in repairs),
+        diverges_at=divergence.statement.span.line if divergence else None,
+        message="\n".join(sections),
+    )
+
+
+def _counterexample(trial: Trial) -> str:
+    setting, formula = trial.setting, trial.setting.formula
+
+    def assigned(names: tuple[object, ...], values: tuple[int, ...]) -> str:
+        return ", ".join(f"{n} = {v}" if isinstance(n, str) else str(v) for n, v in zip(names, values, strict=True))
+
+    constants = assigned(tuple(setting.constants), tuple(setting.constants.values()))
+    lines = [f"counterexample: modulo {setting.p}" + (f", with {constants}" if constants else "")]
+    for operand, values in zip(formula.inputs, trial.arguments, strict=True):
+        lines.append(f"    {f'{operand.name}: ' if operand.system else ''}{assigned(operand.coordinates, values)}")
+    for index in dict.fromkeys(index for index, _ in trial.wrong):
+        operand = formula.outputs[index]
+        lines.append(
+            f"    gives {f'{operand.name}: ' if operand.system else ''}{assigned(operand.coordinates, trial.results[index])}"
+        )
+        if operand.system:
+            lines.append(f"    but {operand.name} is {_element(trial, trial.expected[operand.name])}")
+    return "\n".join(lines)
+
+
+def _element(trial: Trial, element: tuple[int, ...]) -> str:
+    model = trial.setting.formula.model
+    if not element:
+        return "the identity"
+    if model is None or model.genus == 1:
+        return f"the point {element}"
+
+    def polynomial(coefficients: tuple[int, ...]) -> str:
+        terms = [f"{c}*x^{power}".removesuffix("^1").removesuffix("*x^0") for power, c in enumerate(coefficients)]
+        return " + ".join(term.removeprefix("1*") for term in reversed(terms))
+
+    degree = len(element) // 2
+    return f"the divisor u = {polynomial((*element[:degree], 1))}, v = {polynomial(element[degree:])}"
+
+
+def _statement(statement: Assigned) -> str:
+    return textwrap.shorten(text_of(statement.span), EXCERPT_WIDTH, placeholder=" ...")
+
+
+def _suspects(verdict: Verdict) -> list[str]:
+    suspects = verdict.suspects
+    if not suspects:
+        return []
+    lines = [f"    line {statement.span.line}: {_statement(statement)}" for statement in suspects[:SUSPECTS_SHOWN]]
+    if len(suspects) > SUSPECTS_SHOWN:
+        lines.append(f"    and {len(suspects) - SUSPECTS_SHOWN} more, down to line {suspects[-1].span.line}")
+    return ["only the wrong outputs depend on:", *lines]
+
+
+def _divergence(divergence: Divergence | None, reference: Formula) -> str:
+    if divergence is None:
+        return f"against `{reference.name}`: every value has a counterpart, so compare the outputs in the headers"
+    statement, counterpart = divergence.statement, divergence.counterpart
+    lines = [
+        f"{statement.span}: `{statement.name}` is the first value with no counterpart in `{reference.name}`",
+        statement.span.excerpt(),
+    ]
+    if counterpart:
+        relation = "it is the negative of" if divergence.is_negated else "compare"
+        lines.append(f"hint: {relation} `{_statement(counterpart)}`, at {counterpart.span}")
+    return "\n".join(lines)
