@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: platforms demo test lint
 
 $(BIN)/mumford: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -10,6 +10,9 @@ $(BIN)/mumford: pyproject.toml
 
 test: $(BIN)/mumford
 	$(BIN)/pytest -n auto
+
+platforms: $(BIN)/mumford
+	CI=1 $(BIN)/pytest -m 'slow or not slow' tests/folder/test_platforms.py tests/folder/windows.py
 
 lint: $(BIN)/mumford
 	$(BIN)/ruff check .

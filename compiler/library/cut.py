@@ -51,8 +51,8 @@ def cut(graph: Graph, p: int) -> Cut:
     if any(node.op is Op.INVERT for node in graph.nodes):
         graph = _fold(graph, p)
     nodes = graph.nodes
-    results = [index for parameter in graph.outputs for index in parameter.nodes if index is not None]
-    rounds = _rounds(nodes, results)
+    results = _held(graph.outputs)
+    rounds = _rounds(nodes)
     if not rounds:
         return Cut((Call(graph, tuple(p.name for p in (*graph.outputs, *graph.inputs))),), 0)
 
@@ -86,11 +86,12 @@ def cut(graph: Graph, p: int) -> Cut:
 
 
 def _fold(graph: Graph, p: int) -> Graph:
-    """Inverts constants now, and merges equal nodes, so that x/z and y/z wait for one inversion."""
+    """Drops dead nodes, inverts constants now, and merges equal nodes, so that x/z and y/z share an inversion."""
     nodes: list[Node] = []
     numbers: dict[object, int] = {}
-    merged: list[int] = []
-    for index, node in enumerate(graph.nodes):
+    merged: dict[int, int] = {}
+    for index in sorted(_ancestors(graph.nodes, _held((*graph.inputs, *graph.outputs)), set())):
+        node = graph.nodes[index]
         node = replace(node, args=tuple(merged[arg] for arg in node.args))
         values = [residue(value, p) for arg in node.args if (value := nodes[arg].value) is not None]
         if node.op in FOLDS and len(values) == len(node.args):
@@ -101,7 +102,7 @@ def _fold(graph: Graph, p: int) -> Graph:
         if key not in numbers:
             numbers[key] = len(nodes)
             nodes.append(node)
-        merged.append(numbers[key])
+        merged[index] = numbers[key]
 
     def moved(parameter: Parameter) -> Parameter:
         return replace(parameter, nodes=tuple(None if index is None else merged[index] for index in parameter.nodes))
@@ -109,17 +110,20 @@ def _fold(graph: Graph, p: int) -> Graph:
     return Graph(graph.name, tuple(nodes), tuple(map(moved, graph.inputs)), tuple(map(moved, graph.outputs)))
 
 
-def _rounds(nodes: Sequence[Node], results: Iterable[int]) -> list[list[int]]:
-    """The live inversions, grouped by how many others each waits for in a row."""
+def _rounds(nodes: Sequence[Node]) -> list[list[int]]:
+    """The inversions, grouped by how many others each waits for in a row."""
     depth: dict[int, int] = {}
     rounds: dict[int, list[int]] = {}
-    for index in sorted(_ancestors(nodes, results, set())):
-        node = nodes[index]
+    for index, node in enumerate(nodes):
         depth[index] = max((depth[arg] for arg in node.args), default=0)
         if node.op is Op.INVERT:
             rounds.setdefault(depth[index], []).append(index)
             depth[index] += 1
     return [rounds[number] for number in sorted(rounds)]
+
+
+def _held(parameters: Iterable[Parameter]) -> list[int]:
+    return [index for parameter in parameters for index in parameter.nodes if index is not None]
 
 
 def _ancestors(nodes: Sequence[Node], roots: Iterable[int], stop: set[int]) -> set[int]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import PurePath
 
+from mumford.compiler.check.exceptional import exceptional_inputs
 from mumford.compiler.graph.evaluate import evaluate
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.compiler.laws.formula import Formula
@@ -68,7 +69,7 @@ def _describe(formula: Formula, graph: Graph) -> str:
     if formula.cost.I:
         lines.append("The inverse of 0 is taken to be 0.")
     if formula.claim:
-        lines.append("It validates nothing.")
+        lines.append(" ".join(["It validates nothing.", *exceptional_inputs(formula).sentences()]))
     elif len(formula.text) <= MAX_QUOTED:
         lines.append("\n" + textwrap.indent(formula.text, "    "))
     return "\n".join(line for line in lines if line)

@@ -4,7 +4,6 @@ Starts from the public functions that were asked for, follows the identifiers in
 definitions that it reaches. Afterwards each definition comes after those that it uses, and each C name has one meaning.
 """
 
-import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +15,7 @@ from mumford.compiler.library import ctext
 from mumford.compiler.library.cut import Call, Cut, Inversion, cut
 from mumford.compiler.library.names import is_reserved, local_names
 from mumford.compiler.library.parts import Code, Component, Constant, Function, Macro, Routine, Struct, Table
-from mumford.dsl.diagnostics import MumfordError
+from mumford.dsl.diagnostics import MumfordError, did_you_mean
 
 # Public names, without the prefix, that every folder has or reads.
 BUILT_IN = (
@@ -113,9 +112,12 @@ class Member:
     heading: "Member | None" = None  # the comment at the top of its file
 
 
-def link(name: str, storage: Storage, components: Sequence[Component], only: Sequence[str] = ()) -> Library:
+def link(
+    name: str, storage: Storage, components: Sequence[Component], only: Sequence[str] = (), known: Sequence[str] = ()
+) -> Library:
+    """`known` has further names that `only` could have asked for, to suggest for a misspelt one."""
     _require_distinct_public_names(name, components)
-    sections = _choose_functions(components, only)
+    sections = _choose_functions(components, only, known)
     members = list(_members(components))
     providers: dict[str, Member] = {}
     for member in members:
@@ -195,13 +197,14 @@ def _prepare(
     return part, []
 
 
-def _choose_functions(components: Sequence[Component], only: Sequence[str]) -> dict[str, list[Function]]:
+def _choose_functions(
+    components: Sequence[Component], only: Sequence[str], known: Sequence[str]
+) -> dict[str, list[Function]]:
     offered = {part.name: part for component in components for part in component.parts if isinstance(part, Function)}
     for name in only:
         if name not in offered:
-            close = difflib.get_close_matches(name, offered)
-            hint = f"did you mean {' or '.join(close)}?" if close else f"this build offers {', '.join(offered)}"
-            raise MumfordError(f"--only names {name!r}, which is no function or formula here", hint=hint)
+            hint = did_you_mean(name, [*offered, *known]) or f"this build offers {', '.join(offered)}"
+            raise MumfordError(f"--only names `{name}`, which is no function or formula here", hint=hint)
     wanted = set(only or offered)
     if any(argument.is_element for name in wanted for argument in offered[name].arguments):
         wanted.update(CONVERSIONS)

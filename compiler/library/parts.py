@@ -93,12 +93,17 @@ class Argument:
     name: str
     type: str  # "fe", the name of a public Struct, "bytes", or a C integer type, which is passed by value
     output: bool = False
-    length: str | None = None  # of "bytes": the name of a public Macro, or a number
+    length: str | None = None  # of "bytes": the name of a public Macro, a number, or None if the next argument says
     in_place: bool = False  # an output that is also read
 
     @property
     def is_integer(self) -> bool:
         return re.fullmatch(r"u?int(8|16|32|64)_t|int|unsigned|size_t", self.type) is not None
+
+    @property
+    def is_slice(self) -> bool:
+        """Whether it is an input of bytes whose length is the next argument."""
+        return self.type == "bytes" and self.length is None
 
     @property
     def is_element(self) -> bool:

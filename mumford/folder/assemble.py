@@ -46,6 +46,7 @@ def unit_for(library: Library, target: Target, options: Options, banner: str = "
 
 
 def assemble(library: Library, options: Options, command: str, targets: Sequence[Target]) -> Folder:
+    _require_distinct_symbols(library, targets)
     generator = f"{stamp(library.name)} {VERSION}"
     banner = f"{generator}. Do not edit it, but run again:\n\n    {command}\n\nIt is yours, to use under any licence."
     emitted = {target.name: target.emit(unit_for(library, target, options, banner)) for target in targets}
@@ -68,6 +69,15 @@ def assemble(library: Library, options: Options, command: str, targets: Sequence
     }
     files[manifest_name(library.name)] = _json(manifest, depth=4) + "\n"
     return Folder(library.name, dict(sorted(files.items())))
+
+
+def _require_distinct_symbols(library: Library, targets: Sequence[Target]) -> None:
+    """One target's name can start with another's: `base_add` for x86-64 would be `add` for x86-64-base."""
+    owners: dict[str, str] = {}
+    for name in (kernel.graph.name for kernel in library.kernels(Choices())):
+        for symbol in (target.symbol(library.name, name) for target in targets):
+            if owners.setdefault(symbol, name) != name:
+                raise MumfordError(f"{owners[symbol]} and {name} both need the C name {symbol}", hint="rename one")
 
 
 def _interface(library: Library, options: Options) -> dict[str, Any]:

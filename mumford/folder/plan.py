@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mumford.compiler.check.checker import check_formula
 from mumford.compiler.curve.binding import bind_formulas
 from mumford.compiler.curve.definition import CurveDefinition, load_curve, shipped_curves
+from mumford.compiler.curve.plan import plan_curve
 from mumford.compiler.field.choose import choose_storage
 from mumford.compiler.field.primes import require_prime
 from mumford.compiler.graph.nodes import Graph
@@ -42,13 +44,14 @@ def listed(sources: Sources) -> list[str]:
 
 def plan(sources: Sources, options: Options) -> Library:
     inputs = read_inputs(sources, options)
+    for formula, _ in inputs.formulas:
+        _require_correct(formula)
     storage = choose_storage(inputs.p, options.layout)
     components = [plan_field(storage), plan_formulas(inputs.name, inputs.p, inputs.formulas)]
     if inputs.curve:
-        from mumford.compiler.curve.plan import plan_curve
-
         components.append(plan_curve(inputs.curve, options, inputs.laws, [formula for formula, _ in inputs.formulas]))
-    return link(inputs.name, storage, components, [spell(name) for name in options.only])
+    only, known = [spell(name) for name in options.only], [formula.name for formula in inputs.laws.formulas]
+    return link(inputs.name, storage, components, only, known)
 
 
 def read_inputs(sources: Sources, options: Options) -> Inputs:
@@ -78,7 +81,7 @@ def read_inputs(sources: Sources, options: Options) -> Inputs:
 def _is_curve(source: str) -> bool:
     """A formula file may have any suffix but .toml. A bare word that is no file is taken for a curve's name."""
     suffix = Path(source).suffix.lower()
-    return suffix == ".toml" or source in shipped_curves() or not (suffix or os.path.exists(source))
+    return suffix == ".toml" or source in shipped_curves() or not (suffix or os.path.exists(source) or os.sep in source)
 
 
 def _prime(curve: CurveDefinition | None, options: Options) -> int:
@@ -115,3 +118,9 @@ def _bind_without_curve(formulas: Sequence[Formula], library: laws.Library, p: i
         for name, value in options.set.items()
     }
     return [formula.bind(p, values=values) for formula in formulas]
+
+
+def _require_correct(formula: Formula) -> None:
+    verdict = check_formula(formula)
+    if not verdict.ok:
+        raise MumfordError(str(verdict), formula.span, "`mumford check` on this file says more")

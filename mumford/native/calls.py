@@ -49,6 +49,7 @@ class Interface:
         self._r_inverse = pow(self.storage.r, -1, self.storage.p)
 
     def size(self, argument: Argument) -> int:
+        """In bytes, of anything but a slice."""
         if argument.length is not None:
             return int(self.manifest["macros"].get(argument.length, argument.length))
         if argument.is_integer:
@@ -64,19 +65,22 @@ class Interface:
             raise TypeError(f"{call.function}({names}) takes {len(inputs)} arguments, and got {len(call.inputs)}")
         memory = {item: self._encode(item, value, call.raw) for item, value in zip(inputs, call.inputs, strict=True)}
         for argument, content in memory.items():
-            if len(content) != self.size(argument):
+            if argument.is_slice:
+                if not 0 <= call.inputs[inputs.index(argument) + 1] <= len(content):
+                    raise ValueError(f"{call.function} was given only {len(content)} bytes for {argument.name}")
+            elif len(content) != self.size(argument):
                 unit, size = ("elements", 8 * self.storage.words) if argument.is_element else ("bytes", 1)
                 wanted, given = self.size(argument) // size, len(content) // size
                 raise ValueError(f"{call.function} needs {wanted} {unit} for {argument.name}, and got {given}")
-        return [memory.get(argument, b"\xa5" * self.size(argument)) for argument in arguments]
+        return [memory[argument] if argument in memory else b"\xa5" * self.size(argument) for argument in arguments]
 
-    def homes(self, call: Call) -> list[int]:
+    def homes(self, call: Call, memory: Sequence[bytes]) -> list[int]:
         """For each argument, the position of the one whose memory it uses."""
-        arguments = {argument.name: argument for argument in self.arguments[call.function]}
+        sizes = {item.name: len(content) for item, content in zip(self.arguments[call.function], memory, strict=True)}
         for output, shared in call.alias.items():
-            if self.size(arguments[output]) > self.size(arguments[shared]):
+            if sizes[output] > sizes[shared]:
                 raise ValueError(f"{output} does not fit in the memory of {shared}")
-        return [list(arguments).index(call.alias.get(name, name)) for name in arguments]
+        return [list(sizes).index(call.alias.get(name, name)) for name in sizes]
 
     def unpack(self, call: Call, status: int, memory: Sequence[bytes]) -> Any:
         results: list[Any] = [] if self.manifest["functions"][call.function]["returns"] == "void" else [status]
@@ -124,8 +128,9 @@ class Native:
 
     def call(self, function: str, *inputs: Any, raw: bool = False, alias: Mapping[str, str] | None = None) -> Any:
         call = Call(function, inputs, raw, alias or {})
-        own = [ctypes.create_string_buffer(content, len(content)) for content in self.interface.pack(call)]
-        memory = [own[home] for home in self.interface.homes(call)]
+        packed = self.interface.pack(call)
+        own = [ctypes.create_string_buffer(content, len(content)) for content in packed]
+        memory = [own[home] for home in self.interface.homes(call, packed)]
         arguments = (
             ctypes.c_uint64.from_buffer(buffer) if argument.is_integer else buffer
             for argument, buffer in zip(self.interface.arguments[function], memory, strict=True)

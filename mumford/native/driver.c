@@ -44,7 +44,7 @@ static void put(uint64_t number)
 static void *allocate(size_t size)
 {
     void *memory = malloc(size);
-    if (!memory)
+    if (size && !memory)
         abort();
     return memory;
 }

@@ -34,22 +34,23 @@ class Driver:
         interface = self.interface
         numbers = {name: number for number, name in enumerate(interface.arguments)}
         request = bytearray()
-        for call in calls:
+        packed = [interface.pack(call) for call in calls]
+        for call, memory in zip(calls, packed, strict=True):
             arguments = interface.arguments[call.function]
             if unknown := set(call.secret) - {argument.name for argument in arguments}:
                 raise ValueError(f"{call.function} has no argument {min(unknown)}")
             request += struct.pack("<2Q", numbers[call.function], len(arguments))
-            for argument, home, content in zip(arguments, interface.homes(call), interface.pack(call), strict=True):
+            for argument, home, content in zip(arguments, interface.homes(call, memory), memory, strict=True):
                 is_words, is_secret = argument.type != "bytes", argument.name in call.secret
                 request += struct.pack("<4Q", len(content), is_words, is_secret, home) + content
 
         reply = io.BytesIO(self.toolchain.run(self.program, bytes(request)))
         reply.readline()
         results = []
-        for call in calls:
+        for call, sent in zip(calls, packed, strict=True):
             status = int.from_bytes(reply.read(8), "little", signed=True)
-            memory = [reply.read(interface.size(argument)) for argument in interface.arguments[call.function]]
-            results.append(interface.unpack(call, status, [memory[home] for home in interface.homes(call)]))
+            memory = [reply.read(len(content)) for content in sent]
+            results.append(interface.unpack(call, status, [memory[home] for home in interface.homes(call, sent)]))
         return results
 
     def _source(self) -> str:

@@ -31,7 +31,7 @@ class Toolchain:
         """Links the folder with the C text `main`, which is saved beside the output."""
         source = output.with_suffix(".c").absolute()
         source.write_text(main, encoding="utf-8")
-        self.compile("-iquote", directory, source, *sources(directory.absolute()), "-o", output)
+        self.compile("-iquote", directory, *dict.fromkeys([source, *sources(directory.absolute())]), "-o", output)
         return output
 
     def run(self, program: Path, stdin: bytes = b"") -> bytes:

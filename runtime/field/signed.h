@@ -69,19 +69,29 @@ static MF_INLINE void mf_signed_lift(mf_signed *a, const mf_signed *p, mf_limb n
     }
 }
 
+static MF_INLINE mf_double_limb mf_row(mf_limb left, mf_limb right, const mf_signed *a, const mf_signed *b, int i)
+{
+    return (mf_double_limb)left * a->limb[i] + (mf_double_limb)right * b->limb[i];
+}
+
+/* Shifts the low limb out of a sum. */
+static MF_INLINE mf_limb mf_take_limb(mf_double_limb *sum)
+{
+    const mf_limb low = (mf_limb)(*sum & MF_LIMB_MASK);
+    *sum >>= MF_LIMB_BITS;
+    return low;
+}
+
 /* (f, g) = t*(f, g)/2^MF_LIMB_BITS, which is exact, on numbers of `length` limbs. */
 static MF_INLINE void mf_apply(mf_signed *f, mf_signed *g, const mf_matrix *t, int length)
 {
-    mf_double_limb new_f = 0, new_g = 0;
-    for (int i = 0; i < length; i++) {
-        new_f += (mf_double_limb)t->u * f->limb[i] + (mf_double_limb)t->v * g->limb[i];
-        new_g += (mf_double_limb)t->q * f->limb[i] + (mf_double_limb)t->r * g->limb[i];
-        if (i > 0) {
-            f->limb[i - 1] = (mf_limb)(new_f & MF_LIMB_MASK);
-            g->limb[i - 1] = (mf_limb)(new_g & MF_LIMB_MASK);
-        }
-        new_f >>= MF_LIMB_BITS;
-        new_g >>= MF_LIMB_BITS;
+    mf_double_limb new_f = mf_row(t->u, t->v, f, g, 0) >> MF_LIMB_BITS;
+    mf_double_limb new_g = mf_row(t->q, t->r, f, g, 0) >> MF_LIMB_BITS;
+    for (int i = 1; i < length; i++) {
+        new_f += mf_row(t->u, t->v, f, g, i);
+        new_g += mf_row(t->q, t->r, f, g, i);
+        f->limb[i - 1] = mf_take_limb(&new_f);
+        g->limb[i - 1] = mf_take_limb(&new_g);
     }
     f->limb[length - 1] = (mf_limb)new_f;
     g->limb[length - 1] = (mf_limb)new_g;
@@ -98,25 +108,17 @@ static MF_INLINE mf_limb mf_clearing_multiple(uint64_t low, mf_limb start)
 static MF_INLINE void mf_apply_modular(mf_signed *d, mf_signed *e, const mf_matrix *t, const mf_signed *p)
 {
     const mf_limb d_negative = mf_signed_sign(d), e_negative = mf_signed_sign(e);
-    mf_limb d_multiple = (t->u & d_negative) + (t->v & e_negative);
-    mf_limb e_multiple = (t->q & d_negative) + (t->r & e_negative);
-    mf_double_limb new_d = 0, new_e = 0;
+    mf_double_limb new_d = mf_row(t->u, t->v, d, e, 0), new_e = mf_row(t->q, t->r, d, e, 0);
+    const mf_limb d_multiple = mf_clearing_multiple((uint64_t)new_d, (t->u & d_negative) + (t->v & e_negative));
+    const mf_limb e_multiple = mf_clearing_multiple((uint64_t)new_e, (t->q & d_negative) + (t->r & e_negative));
+    new_d = (new_d + (mf_double_limb)d_multiple * p->limb[0]) >> MF_LIMB_BITS;
+    new_e = (new_e + (mf_double_limb)e_multiple * p->limb[0]) >> MF_LIMB_BITS;
     MF_UNROLL
-    for (int i = 0; i < MF_LIMBS; i++) {
-        new_d += (mf_double_limb)t->u * d->limb[i] + (mf_double_limb)t->v * e->limb[i];
-        new_e += (mf_double_limb)t->q * d->limb[i] + (mf_double_limb)t->r * e->limb[i];
-        if (i == 0) {
-            d_multiple = mf_clearing_multiple((uint64_t)new_d, d_multiple);
-            e_multiple = mf_clearing_multiple((uint64_t)new_e, e_multiple);
-        }
-        new_d += (mf_double_limb)d_multiple * p->limb[i];
-        new_e += (mf_double_limb)e_multiple * p->limb[i];
-        if (i > 0) {
-            d->limb[i - 1] = (mf_limb)(new_d & MF_LIMB_MASK);
-            e->limb[i - 1] = (mf_limb)(new_e & MF_LIMB_MASK);
-        }
-        new_d >>= MF_LIMB_BITS;
-        new_e >>= MF_LIMB_BITS;
+    for (int i = 1; i < MF_LIMBS; i++) {
+        new_d += mf_row(t->u, t->v, d, e, i) + (mf_double_limb)d_multiple * p->limb[i];
+        new_e += mf_row(t->q, t->r, d, e, i) + (mf_double_limb)e_multiple * p->limb[i];
+        d->limb[i - 1] = mf_take_limb(&new_d);
+        e->limb[i - 1] = mf_take_limb(&new_e);
     }
     d->limb[MF_LIMBS - 1] = (mf_limb)new_d;
     e->limb[MF_LIMBS - 1] = (mf_limb)new_e;

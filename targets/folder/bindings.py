@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from mumford.compiler.library.link import Library
 from mumford.compiler.library.parts import Argument, Function
@@ -22,7 +23,7 @@ GO_KEYWORDS = """
     range return select struct switch type var
 """
 GO_TAKEN = (
-    GO_KEYWORDS + " C ErrInvalid Fe SelfTest Variant byte err error errors init int main nil status uint64 unsafe"
+    GO_KEYWORDS + " C ErrInvalid Fe SelfTest Variant byte err error errors init int len main nil status uint64 unsafe"
 )
 
 
@@ -48,6 +49,7 @@ class Binding:
     """The names and types of a library in another language. Outputs become results, and -1 becomes an error."""
 
     def __init__(self, library: Library, taken: str, exported: bool) -> None:
+        self.prefix = library.name
         self.taken = taken
         self.exported = exported
         items = [item.name for item in library.public_macros + library.public_structs + library.functions]
@@ -69,23 +71,55 @@ class Binding:
         return {name: item for name, item in self.arguments(function).items() if item.output and not item.in_place}
 
     def inputs(self, function: Function) -> dict[str, Argument]:
-        return {name: item for name, item in self.arguments(function).items() if item.in_place or not item.output}
+        hidden = {*self.results(function), *self.slices(function)}
+        return {name: item for name, item in self.arguments(function).items() if name not in hidden}
+
+    def slices(self, function: Function) -> dict[str, str]:
+        """For each argument that is the length of a slice, the slice."""
+        arguments = self.arguments(function)
+        return {length: name for name, length in pairwise(arguments) if arguments[name].is_slice}
 
     def length(self, argument: Argument) -> str:
-        assert argument.length is not None
-        return self.names.get(argument.length, argument.length)
+        return self.names.get(argument.length, argument.length) if argument.length else ""
 
     def rust_type(self, argument: Argument) -> str:
         if argument.is_integer:
             named = {"int": "core::ffi::c_int", "unsigned": "core::ffi::c_uint", "size_t": "usize"}
             return named.get(argument.type) or re.sub(r"(.)\D*(\d+)_t", r"\1\2", argument.type)
+        if argument.is_slice:
+            return "[u8]"
         return self.names[argument.type] if argument.is_element else f"[u8; {self.length(argument)}]"
 
     def rust_types(self, arguments: Mapping[str, Argument]) -> list[str]:
         return [self.rust_type(argument) for argument in arguments.values()]
 
     def go_declarations(self, arguments: Mapping[str, Argument], pointer: str) -> list[str]:
-        return [f"{name} {'' if item.is_integer else pointer}{self.go_type(item)}" for name, item in arguments.items()]
+        return [
+            f"{name} {'' if item.is_integer or item.is_slice else pointer}{self.go_type(item)}"
+            for name, item in arguments.items()
+        ]
+
+    def go_operands(self, function: Function) -> list[str]:
+        """What Go passes to C."""
+        operands = []
+        for name, argument in self.arguments(function).items():
+            if argument.is_integer:
+                value = f"len({slice_name})" if (slice_name := self.slices(function).get(name)) else name
+                operands.append(f"C.{argument.type.replace('unsigned', 'uint')}({value})")
+                continue
+            kind = f"{self.prefix}_{argument.type}" if argument.is_element else "uint8_t"
+            address = f"&{name}" if name in self.results(function) else name
+            operands.append(
+                f"(*C.{kind})(unsafe.Pointer({f'unsafe.SliceData({name})' if argument.is_slice else address}))"
+            )
+        return operands
+
+    def rust_operands(self, function: Function) -> list[str]:
+        """What Rust passes to C."""
+        changed = {name: f"&mut {name}" for name in self.results(function)}
+        for length, name in self.slices(function).items():
+            changed |= {name: f"{name}.as_ptr()", length: f"{name}.len()"}
+        return [changed.get(name, name) for name in self.arguments(function)]
 
     def go_type(self, argument: Argument) -> str:
         if argument.is_integer:

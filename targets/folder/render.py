@@ -127,7 +127,9 @@ def single_header(library: Library, files: Mapping[str, str], banner: str) -> st
     def rename(match: re.Match[str]) -> str:
         word = match[0]
         return (
-            f"{library.name}_mf_local_{word}" if word in private or word.startswith(("MF_", "mf32_", "mf64_")) else word
+            f"{library.name}_mf_local_{word}"
+            if word in private or word.startswith(("MF_", "mf_", "mf32_", "mf64_"))
+            else word
         )
 
     # The argument of MF_KERNEL or MF_ENTRY is pasted into a symbol that has the prefix already.

@@ -69,7 +69,8 @@ class Speller:
         return re.sub(r"\bNAME_", f"{self.prefix}_", text)
 
     def length(self, argument: Argument) -> str:
-        assert argument.length is not None
+        if argument.length is None:
+            return ""
         return argument.length if argument.length.isdigit() else f"{self.prefix}_{argument.length}"
 
     def parameters(self, function: Function) -> list[str]:

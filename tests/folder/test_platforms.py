@@ -1,0 +1,83 @@
+"""One folder on other machines: run under qemu, or only built and inspected. windows.py has Windows."""
+
+import re
+
+import pytest
+
+from mumford.native import Driver, Toolchain
+from tests.folder import sample
+from tests.folder.field_oracle import assert_field_agrees
+from tests.folder.sample import STRICT, run
+from tests.needs import tool
+
+
+@pytest.mark.parametrize(
+    ("triple", "qemu", "variant"),
+    [
+        ("aarch64-linux-gnu", "aarch64", "aarch64"),
+        ("arm-linux-gnueabihf", "arm", "c32"),
+        ("s390x-linux-gnu", "s390x", "c"),  # big-endian
+    ],
+)
+@pytest.mark.slow
+def test_linux_elsewhere(folder, triple, qemu, variant):
+    library = Driver(folder, Toolchain(tool(f"{triple}-gcc"), (*STRICT, "-static"), [tool(f"qemu-{qemu}")]))
+    assert library.variant == variant
+    assert_field_agrees(library, 2)
+    sample.assert_formulas_agree(library)
+
+
+def assembled(folder, tmp_path, variant, triple, *flags):
+    run("clang", f"--target={triple}", *flags, "-Werror", "-c", folder / f"f_{variant}.S", "-o", tmp_path / "kernels.o")
+    return tmp_path / "kernels.o"
+
+
+def kernel_count(folder):
+    return (folder / "f_runtime.h").read_text().count("void MF_KERNEL(")
+
+
+@pytest.mark.parametrize(("variant", "arch"), [("x86_64", "x86_64"), ("x86_64_base", "x86_64"), ("aarch64", "arm64")])
+def test_mach_o_has_private_underscored_symbols_and_unwind_data(folder, tmp_path, variant, arch):
+    path = assembled(folder, tmp_path, variant, f"{arch}-apple-macos11")
+    symbols = re.findall(rf"\(__TEXT,__text\) private external _f_mf_{variant}_\w+", run("llvm-nm", "-m", path))
+    assert len(symbols) == kernel_count(folder)
+    assert run("llvm-dwarfdump", "--eh-frame", path).count(" FDE ") == len(symbols)
+    assert "__DATA" not in run("llvm-objdump", "--macho", "--private-headers", path)
+
+
+@pytest.mark.parametrize("variant", ["x86_64", "x86_64_base"])
+def test_windows_has_unwind_data(folder, tmp_path, variant):
+    path = assembled(folder, tmp_path, variant, "x86_64-w64-windows-gnu")
+    assert run("llvm-readobj", "--unwind", path).count("RuntimeFunction {") == kernel_count(folder)
+
+
+@pytest.mark.parametrize(
+    ("variant", "triple", "flag", "note", "landing"),
+    [
+        ("x86_64", "x86_64-linux-gnu", "-fcf-protection", "IBT, SHSTK", "endbr64"),
+        ("x86_64_base", "x86_64-linux-gnu", "-fcf-protection", "IBT, SHSTK", "endbr64"),
+        ("aarch64", "aarch64-linux-gnu", "-mbranch-protection=standard", "BTI", r"bti\s+c|hint\s+#34"),
+    ],
+)
+def test_elf_assembly_passes_a_maintainers_review(folder, tmp_path, variant, triple, flag, note, landing):
+    path = assembled(folder, tmp_path, variant, triple, flag)
+    count = kernel_count(folder)
+    assert len(re.findall(r" [1-9]\d* FUNC +GLOBAL HIDDEN", run("readelf", "-sW", path))) == count
+    assert run("readelf", "--debug-dump=frames", path).count(" FDE ") == count
+    assert note in run("readelf", "-n", path)
+    sections = run("readelf", "-SW", path)
+    assert ".note.GNU-stack" in sections
+    assert not re.search(r" (?!0{6})[0-9a-f]{6} 00 +WA", sections), "writable data"
+    assert not re.search(r"R_X86_64_(32|64)|R_AARCH64_(ABS|MOVW)", run("readelf", "-rW", path)), "an absolute address"
+
+    code = run("llvm-objdump", "-d", "--no-show-raw-insn", path)
+    assert len(re.findall(rf">:\n.*(?:{landing})", code)) == count
+    assert not re.search(r"-\w+\(%rsp\)|\[sp, #-\w+\](?!!)", code), "the red zone"
+    assert not re.search(r"\b[xw]18\b", code)
+    assert bool(re.search("mulx|adcx|adox", code)) == (variant == "x86_64")
+
+
+def test_a_file_for_another_architecture_still_asks_for_no_executable_stack(folder, tmp_path):
+    path = assembled(folder, tmp_path, "x86_64", "aarch64-linux-gnu", "-mbranch-protection=standard")
+    assert ".note.GNU-stack" in run("readelf", "-SW", path)
+    assert "BTI" in run("readelf", "-n", path)

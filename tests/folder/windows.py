@@ -1,0 +1,24 @@
+"""Windows x64 under Wine. `make platforms` names this file, since its tools are too large for every run."""
+
+import pytest
+
+from mumford.native import Driver, Toolchain
+from tests.folder import sample
+from tests.folder.field_oracle import assert_field_agrees
+from tests.needs import tool
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    environment = ("env", f"WINEPREFIX={tmp_path_factory.mktemp('wine')}", "WINEDEBUG=-all")
+    yield (*environment, tool("wine"))
+    sample.run(*environment, tool("wineserver"), "--wait")
+
+
+@pytest.mark.parametrize("variant", [None, "x86-64", "x86-64-base", "c"])
+def test_windows(folder, wine, variant):
+    force = [f"-Df_FORCE_{variant.upper().replace('-', '_')}"] if variant else []
+    library = Driver(folder, Toolchain(tool("x86_64-w64-mingw32-gcc"), (*sample.STRICT, *force), wine))
+    assert library.variant == variant if variant else library.variant in ("avx2", "x86-64", "x86-64-base")
+    assert_field_agrees(library, 2)
+    sample.assert_formulas_agree(library)
