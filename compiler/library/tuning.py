@@ -70,6 +70,9 @@ class Tuning:
         return "\n".join(lines) + "\n"
 
 
+UNTUNED = Tuning()
+
+
 def fingerprint(kernel: Kernel, storage: Storage) -> str:
     """Of the operations and the storage format. Names and comments do not count."""
     graph = kernel.graph

@@ -1,0 +1,1 @@
+"""Trading products for squares and additions, and back. `schedules` is the way in."""
