@@ -77,9 +77,9 @@ def translate(path: Path) -> Translation:
     folder = Path(os.path.abspath(path)).parent
     if folder.name not in OPERATIONS:
         raise MumfordError(f"{path} is not in its place in the database", hint=_LAYOUT)
-    for kind, lines in formula.lines.items():
+    for kind, places in formula.lines.items():
         if kind not in _FORMULA_LINES:
-            raise MumfordError(f"unknown kind of line `{kind}`", lines[0], f"expected {', '.join(_FORMULA_LINES)}")
+            raise MumfordError(f"unknown kind of line `{kind}`", places[0], f"expected {', '.join(_FORMULA_LINES)}")
     system, model = _File(folder.parent / "variables"), _File(folder.parent.parent / "coordinates")
     system_name = _identifier(f"{folder.parent.parent.name}-{folder.parent.name}".title().replace("-", ""))
     name = _identifier(path.name if len(path.name) > 1 else f"{folder.name}_{path.name}")

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations, product
 from math import prod
 from random import Random
@@ -16,9 +16,9 @@ from random import Random
 from mumford.compiler.check.checker import listed
 from mumford.compiler.check.groups import Element, Group, Jacobian, Undefined
 from mumford.compiler.check.points import Coordinates, Target, inverts_zero
-from mumford.compiler.check.trial import Setting, draw_setting
+from mumford.compiler.check.trial import Represent, Setting, draw_setting
 from mumford.compiler.graph.evaluate import outputs_of, trace
-from mumford.compiler.laws.formula import Formula
+from mumford.compiler.laws.formula import Formula, Operand
 from mumford.compiler.reference.cantor import Curve
 from mumford.dsl.diagnostics import MumfordError
 
@@ -26,8 +26,8 @@ PRIMES = (5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61)
 SMALLEST_PRIME = {1: 13, 2: 7}  # by genus; above these, 5
 CURVES = {1: 4, 2: 2}  # by genus; above these, 1
 ENUMERATION_LIMIT = 120_000  # steps to list one group
-WORK = 600_000  # operations to evaluate on one curve
-RUNS = 2500  # on one curve
+WORK = 200_000  # operations to evaluate on one curve
+RUNS = 1000  # on one curve
 
 
 class Case(Enum):
@@ -159,12 +159,22 @@ class _Survey:
         self.outcomes: Counter[Outcome] = Counter()
         self.excluded: dict[Case, dict[str, None]] = defaultdict(dict)
         self.rng = Random(0)
-        names = [name for operand in formula.inputs for name in operand.coordinates if isinstance(name, str)]
-        self.only_separate_points = len(set(names)) == len(names) and formula.points == formula.inputs
 
     def run(self, setting: Setting, elements: Sequence[Element]) -> None:
-        held = {operand.name: self._representatives(setting, operand.name, elements) for operand in self.formula.points}
-        free = [name for name in held if name not in self.formula.given]
+        # Each operand has a few seeds for its free coordinates, so that representatives can be found once and kept.
+        @cache
+        def representative(name: str, element: Element, shared: tuple[tuple[str, int], ...], seed: int) -> Coordinates:
+            return setting.represent(operands[name], element, dict(shared), Random(f"{name}{seed}"))
+
+        def represent(operand: Operand, element: Element, named: Mapping[str, int], rng: Random) -> Coordinates:
+            shared = tuple(
+                (name, named[name]) for name in operand.coordinates if isinstance(name, str) and name in named
+            )
+            return representative(operand.name, element, shared, rng.getrandbits(1))
+
+        operands = {operand.name: operand for operand in self.formula.points}
+        held = {name: self._held(setting, operand, elements, represent) for name, operand in operands.items()}
+        free = [name for name in operands if name not in self.formula.given]
         targets: dict[tuple[str, Element], Target] = {}
         for chosen in self._tuples(setting.group, [list(held[name]) for name in free]):
             flags = {operand.name: self.rng.getrandbits(1) for operand in self.formula.inputs if operand.is_flag}
@@ -172,13 +182,8 @@ class _Survey:
                 points = setting.with_given(dict(zip(free, chosen, strict=True)), flags)
                 if any(points[name] not in held[name] for name in held):
                     continue
-                if self.only_separate_points:
-                    arguments = [self.rng.choice(held[name][points[name]]) for name in held]
-                else:
-                    arguments = setting.arguments(points, flags, self.rng)
-                expected = {
-                    name: setting.combine(terms, points, flags) for name, terms in self.formula.computes.items()
-                }
+                arguments = setting.arguments(points, flags, self.rng, represent)
+                expected = setting.expected(points, flags)
             except Undefined:
                 continue
             cases = _cases(setting.group, chosen) | self._degree_cases(setting, points, expected)
@@ -186,20 +191,20 @@ class _Survey:
                 cases |= {Case.ZERO_COORDINATE}
             self.outcomes[cases, self._signal(setting, arguments, expected, targets)] += 1
 
-    def _representatives(
-        self, setting: Setting, name: str, elements: Sequence[Element]
-    ) -> dict[Element, list[Coordinates]]:
-        """Two for each element that an operand can hold. The others are noted."""
-        operand = next(point for point in self.formula.points if point.name == name)
-        degree, held = setting.charts[name].system.degree, {}
+    def _held(
+        self, setting: Setting, operand: Operand, elements: Sequence[Element], represent: Represent
+    ) -> dict[Element, None]:
+        """The elements that an operand can hold. The others are noted."""
+        degree, held = setting.charts[operand.name].system.degree, dict[Element, None]()
         for element in elements:
             if isinstance(setting.group, Jacobian) and len(element) > 2 * degree:
                 continue
             try:
-                held[element] = [setting.represent(operand, element, {}, self.rng) for _ in range(2)]
+                represent(operand, element, {}, self.rng)
+                held[element] = None
             except Undefined:
                 low = Case.LOW_DEGREE if len(element) < 2 * degree else Case.OTHER
-                self.excluded[Case.IDENTITY if element == setting.group.identity else low][name] = None
+                self.excluded[Case.IDENTITY if element == setting.group.identity else low][operand.name] = None
         return held
 
     def _tuples(self, group: Group, choices: list[list[Element]]) -> Iterator[tuple[Element, ...]]:
@@ -302,7 +307,7 @@ def _attribute(outcomes: Counter[Outcome]) -> dict[Case, Failure]:
             failures[case] = Failure(max(signal for _, signal in explained), usual)
             left.difference_update(explained)
 
-    specific = [case for case in Case if case not in (Case.ZERO_COORDINATE, Case.OTHER)]
+    specific: list[Case] = [case for case in Case if case not in (Case.ZERO_COORDINATE, Case.OTHER)]
     for case in specific:
         tried = sum(n for (cases, _), n in outcomes.items() if case in cases)
         failed = sum(n for (cases, signal), n in outcomes.items() if case in cases and signal is not None)

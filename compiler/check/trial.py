@@ -21,6 +21,8 @@ from mumford.dsl.syntax import text_of
 CURVE_ATTEMPTS = 400  # an assumption such as i^2 = -1 can be met for only some primes and some draws
 INPUT_ATTEMPTS = 8
 
+Represent = Callable[[Operand, Element, Mapping[str, int], Random], Coordinates]
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -78,6 +80,9 @@ class Setting:
         """All the input points, from those that are not `given`."""
         return {**free, **{name: self.combine(terms, free, flags) for name, terms in self.formula.given.items()}}
 
+    def expected(self, points: Mapping[str, Element], flags: Mapping[str, int]) -> dict[str, Element]:
+        return {name: self.combine(terms, points, flags) for name, terms in self.formula.computes.items()}
+
     def represent(self, operand: Operand, element: Element, named: Mapping[str, int], rng: Random) -> Coordinates:
         """Coordinates for an input point, given the values that earlier inputs gave to names."""
         known = {}
@@ -88,14 +93,16 @@ class Setting:
                 known[position] = named[name]
         return self.charts[operand.name].represent(element, known, rng)
 
-    def arguments(self, points: Mapping[str, Element], flags: Mapping[str, int], rng: Random) -> list[Coordinates]:
+    def arguments(
+        self, points: Mapping[str, Element], flags: Mapping[str, int], rng: Random, represent: Represent
+    ) -> list[Coordinates]:
         named: dict[str, int] = {}
         arguments: list[Coordinates] = []
         for operand in self.formula.inputs:
             if operand.is_flag:
                 arguments.append((flags[operand.name],))
             elif operand.system:
-                arguments.append(self.represent(operand, points[operand.name], named, rng))
+                arguments.append(represent(operand, points[operand.name], named, rng))
             else:
                 arguments.append((rng.randrange(1, self.p),))
             values = zip(operand.coordinates, arguments[-1], strict=True)
@@ -169,13 +176,13 @@ def draw_trial(setting: Setting, flags: Mapping[str, int], rng: Random) -> Trial
         try:
             degrees = {o.name: o.system.degree for o in formula.inputs if o.system and o.name not in formula.given}
             points = setting.with_given({name: setting.group.random(rng, n) for name, n in degrees.items()}, flags)
-            expected = {name: setting.combine(terms, points, flags) for name, terms in formula.computes.items()}
+            expected = setting.expected(points, flags)
             obstacle = MumfordError(
                 f"no general points have the coordinates that the inputs of `{formula.name}` call for",
                 formula.span,
                 "check their degrees, and the coordinates that are fixed or shared",
             )
-            arguments = setting.arguments(points, flags, rng)
+            arguments = setting.arguments(points, flags, rng, setting.represent)
             targets = {}
             for operand in (operand for operand in formula.outputs if operand.system):
                 message = f"the point that `{operand.name}` is said to be does not fit these coordinates"

@@ -20,7 +20,7 @@ def command(as_json: bool) -> None:
     echo_table(
         ["curve", "genus", "bits", "description"],
         [
-            [curve.name, curve.genus, curve.bits, curve.description + " Unfit for cryptography." * curve.insecure]
+            [curve.name, curve.genus, curve.bits, curve.description + " (unfit for cryptography)" * curve.insecure]
             for curve in shipped.curves
         ],
         right=["genus", "bits"],

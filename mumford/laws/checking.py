@@ -11,7 +11,7 @@ from mumford.compiler.check.checker import Verdict, check_formula
 from mumford.compiler.check.exceptional import exceptional_inputs
 from mumford.compiler.check.repair import find_repairs
 from mumford.compiler.check.trial import Trial
-from mumford.compiler.laws.formula import Assigned, Formula
+from mumford.compiler.laws.formula import Assigned, Formula, Operand
 from mumford.compiler.laws.library import Library, formula_files, load
 from mumford.dsl import syntax
 from mumford.dsl.diagnostics import EXCERPT_WIDTH, MumfordError
@@ -138,15 +138,16 @@ def _counterexample(trial: Trial) -> str:
     def assigned(names: tuple[object, ...], values: tuple[int, ...]) -> str:
         return ", ".join(f"{n} = {v}" if isinstance(n, str) else str(v) for n, v in zip(names, values, strict=True))
 
+    def shown(operand: Operand, values: tuple[int, ...]) -> str:
+        return (f"{operand.name}: " if operand.system else "") + assigned(operand.coordinates, values)
+
     constants = assigned(tuple(setting.constants), tuple(setting.constants.values()))
     lines = [f"counterexample: modulo {setting.p}" + (f", with {constants}" if constants else "")]
     for operand, values in zip(formula.inputs, trial.arguments, strict=True):
-        lines.append(f"    {f'{operand.name}: ' if operand.system else ''}{assigned(operand.coordinates, values)}")
+        lines.append(f"    {shown(operand, values)}")
     for index in dict.fromkeys(index for index, _ in trial.wrong):
         operand = formula.outputs[index]
-        lines.append(
-            f"    gives {f'{operand.name}: ' if operand.system else ''}{assigned(operand.coordinates, trial.results[index])}"
-        )
+        lines.append(f"    gives {shown(operand, trial.results[index])}")
         if operand.system:
             lines.append(f"    but {operand.name} is {_element(trial, trial.expected[operand.name])}")
     return "\n".join(lines)
