@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from importlib import resources
+from itertools import islice
 from math import comb, isqrt
 from pathlib import Path
 from random import Random
 
-from flint import fmpz_mod_poly_ctx, fmpz_poly
+from flint import fmpz_mod_poly_ctx, fmpz_poly, fq_default_ctx
 
 from mumford.compiler.curve.models import montgomery_form
 from mumford.compiler.curve.surfaces import Surface, find_surface
@@ -25,6 +26,7 @@ from mumford.dsl.curvefile import CurveFile, Generator, Scaling, read_curve_file
 from mumford.dsl.diagnostics import MumfordError, did_you_mean
 
 MOST_SCALAR_BYTES = limits.INTEGER_BITS // 8
+PLACE_TRIES = 200
 DOUBTFUL_ORDER_SAMPLES = 64  # where Hasse and Weil leave the order open, a wrong one survives each with chance 1/2
 
 
@@ -149,14 +151,26 @@ def hasse_weil_interval(law: Curve) -> tuple[int, int]:
 
 
 def sample_divisors(law: Curve, count: int) -> Iterator[Divisor]:
-    """Random divisors, always the same ones. Their u need not have a root, so a curve without points has some too."""
+    """Random divisors, always the same ones. Over a small field the curve's points may generate little or nothing,
+    so each is a sum of places of any degree up to the genus, which together generate the whole group."""
     rng = Random(law.p)
-    if law.p ** (2 * law.genus - 1) <= 20_000:
-        everything = list(law.divisors())
-        yield from rng.sample(everything, min(count, len(everything)))
-        return
     for _ in range(count):
-        yield law.random_divisor(rng) or IDENTITY
+        places = (_random_place(law, rng) for _ in range(PLACE_TRIES))
+        yield reduce(law.add, islice(filter(None, places), law.genus + 1), IDENTITY)
+
+
+def _random_place(law: Curve, rng: Random) -> Divisor | None:
+    degree = rng.randint(1, law.genus)
+    lower = [rng.randrange(law.p) for _ in range(degree)]
+    u = law.ring([*lower, 1])
+    if not u.is_irreducible():
+        return None
+    field = fq_default_ctx(modulus=u, check_prime=False)
+    square = field([int(c) for c in (law.ring(list(law.f)) % u).coeffs()] or [0]) / law.B
+    if not square.is_square():
+        return None
+    root = square.sqrt()
+    return Divisor(tuple(lower), rng.choice(sorted(tuple(map(int, v.to_list())) for v in (root, -root))))
 
 
 def _residues(file: CurveFile, key: str, values: Iterable[Fraction]) -> tuple[int, ...]:

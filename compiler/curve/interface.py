@@ -171,7 +171,7 @@ def _dh() -> Function:
     return Function(
         "dh",
         (out, SCALAR, u),
-        f"The Diffie-Hellman function of RFC 7748, section 5, which clamps the scalar and accepts every u.\n{CONSTANT}\n"
+        f"The Diffie-Hellman function of RFC 7748, section 5. It clamps the scalar, and takes any u.\n{CONSTANT}\n"
         "Returns 0, or -1 if the result is all zeros. out may alias an input.",
         "int",
         "return mf_dh(out, scalar, u);",

@@ -4,7 +4,7 @@ The ladder's promise of constant time rests on a step without exceptional inputs
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mumford.compiler.curve.affine import affine_names, enter, of_degree
@@ -102,7 +102,8 @@ class Ladder:
     def parts(self) -> Iterator[Part]:
         yield Macro("MF_LADDER", len(self.system.coordinates))
         yield Macro("MF_LADDER_DIFFERENCE", len(self.step.graph.inputs[1].nodes))
-        yield role_routine(self.step, "r = (2a, a + b), where (a, b) is the pair, exchanged if the flag is set")
+        step = role_routine(self.step, "r = (2a, a + b), where (a, b) is the pair, exchanged if the flag is set")
+        yield replace(step, looped=True)
         yield from self._line_parts() if self.curve.genus == 1 else self._surface_parts()
 
     def image(self, divisor: Divisor) -> tuple[int, ...]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
+from mumford.compiler.check.checker import check_formula
 from mumford.compiler.curve.affine import affine_names
 from mumford.compiler.curve.coordinates import Coordinates
 from mumford.compiler.curve.costs import Prices
@@ -77,6 +78,10 @@ def _in_system(point: Held, system: System, model: Model) -> Values | None:
         return None
 
 
+def is_shipped(formula: Formula) -> bool:
+    return load([]).has_formula(formula.name) and load([]).formula(formula.name) is formula
+
+
 @dataclass(frozen=True)
 class Filled:
     graph: Graph
@@ -91,7 +96,7 @@ class Filled:
     @property
     def rank(self) -> tuple[float, bool, int]:
         """Among equals, the user's formula goes first, and then the one that was written for the job."""
-        shipped = all(load([]).has_formula(f.name) and load([]).formula(f.name) is f for f in self.formulas)
+        shipped = all(map(is_shipped, self.formulas))
         return self.cost, shipped, sum(len(f.graph.nodes) + 100 * len(f.outputs) for f in self.formulas)
 
 
@@ -132,7 +137,12 @@ class Cast:
 
 
 def cheapest(candidates: Sequence[Filled], allowed: Callable[[Graph], bool] = lambda _: True) -> Filled | None:
-    return next((filled for filled in sorted(candidates, key=lambda f: f.rank) if allowed(filled.graph)), None)
+    """All that is concluded about a role assumes that its formulas do what they claim, so a user's are checked."""
+    best = next((filled for filled in sorted(candidates, key=lambda f: f.rank) if allowed(filled.graph)), None)
+    for formula in best.formulas if best else ():
+        if not is_shipped(formula) and not (verdict := check_formula(formula)).ok:
+            raise MumfordError(str(verdict), formula.span, "`mumford check` on this file says more")
+    return best
 
 
 def find(points: Sequence[Held], multiple: Multiple, system: System) -> Held | None:

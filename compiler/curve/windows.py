@@ -87,7 +87,7 @@ class Windows:
             + doublings * roles.double.cost
             + (lookups - 1) * (roles.add.cost if roles.complete else roles.step_cost)
             + lookups * roles.cast.prices.scan(entries, 2 * self.curve.genus)
-            + (0 if window.lattice else roles.add.cost + roles.double.cost)
+            + (0 if window.lattice else roles.add.cost + roles.complete * roles.double.cost)
         )
 
     def _table(self, entries: int, parts: int) -> float:

@@ -14,12 +14,15 @@ static void mf_ladder(fe *pair, const fe *base, const uint64_t *k, size_t top, s
  * and then turns (a, b) into (2a, a + b). */
 static void mf_ladder_loop(fe *pair, const fe *difference, const uint64_t *k, size_t top, size_t bottom)
 {
+    mf_ladder_step_loop loop;
     uint64_t exchanged = 0;
+    mf_ladder_step_begin(&loop, pair, difference);
     for (size_t i = top; i-- > bottom;) {
         const uint64_t bit = scalar_bit(k, i);
-        mf_ladder_step(pair, pair, difference, bit ^ exchanged);
+        mf_ladder_step_next(&loop, bit ^ exchanged);
         exchanged = bit;
     }
+    mf_ladder_step_end(&loop, pair);
     fe_swap_many(pair, pair + MF_LADDER, MF_LADDER, exchanged);
 }
 

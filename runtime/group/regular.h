@@ -3,14 +3,17 @@
  * No formula can hold the identity, so a method must not pass through it on account of leading zeros. Some use
  * digits that are never zero. The others hold their starting value, by a select, until the first set bit has gone by. */
 
-/* Ends a method that has computed (k | 1)*p. */
-static inline void mf_subtract_if_even(fe *sum, const fe *p, const uint64_t *k)
+/* Ends a method that has computed (k | 1)*p. Be `careful` only where a zero denominator means the identity. */
+static MF_INLINE void mf_subtract_if_even(fe *sum, const fe *p, const uint64_t *k, int careful)
 {
     fe negated[MF_AFFINE], less[MF_POINT];
     fe_copy_many(negated, p, MF_AFFINE);
     mf_negate(negated, MF_GENUS);
     fe_copy_many(less, sum, MF_POINT);
-    mf_add_carefully(less, negated);
+    if (careful)
+        mf_add_carefully(less, negated);
+    else
+        mf_add(less, less, negated);
     fe_select_many(sum, less, sum, MF_POINT, k[0] & 1);
     mf_wipe(less, sizeof less);
 }
@@ -95,7 +98,7 @@ static uint64_t mf_mul_window(mf_divisor *r, const uint64_t *k, const mf_divisor
     mf_window_loop(sum, parts, tables);
     mf_wipe(parts, sizeof parts);
 #if !MF_WINDOW_REDUCES
-    mf_subtract_if_even(sum, tables, k);
+    mf_subtract_if_even(sum, tables, k, MF_COMPLETE);
 #endif
 
 #if MF_COMPLETE
@@ -147,7 +150,7 @@ static uint64_t mf_mul_signed(mf_divisor *r, const uint64_t *k, const mf_divisor
         fe_select_many(sum, start, sum, MF_POINT, started);
     }
     fe_select_many(sum, once, sum, MF_POINT, started | scalar_bit(k, 1));
-    mf_subtract_if_even(sum, affine, k);
+    mf_subtract_if_even(sum, affine, k, 0);
     mf_wipe(entry, sizeof entry);
     return mf_finish(r, sum, &fe_one);
 }

@@ -1,6 +1,7 @@
 """Built curves, beside the reference law that they are held to."""
 
 import ctypes
+import json
 import platform
 import random
 import tempfile
@@ -9,8 +10,9 @@ from pathlib import Path
 
 import mumford
 from mumford.compiler.curve.definition import load_curve
-from mumford.compiler.reference.cantor import IDENTITY
+from mumford.compiler.reference.cantor import Divisor
 from mumford.native import Native, Toolchain
+from tests.needs import shared
 
 SCRATCH = tempfile.TemporaryDirectory()
 
@@ -36,6 +38,14 @@ def equation_of(law):
 
 def generator_line(divisor):
     return f"generator = {{u = {[str(c) for c in divisor.u]}, v = {[str(c) for c in divisor.v]}}}\n"
+
+
+def published(name):
+    return json.loads(shared("curves/genus2.json").read_text())[name]
+
+
+def divisor(entry):
+    return Divisor((int(entry["r"]), int(entry["q"])), (int(entry["t"]), int(entry["s"])))
 
 
 class Built:
@@ -78,7 +88,7 @@ class Built:
 
     def call(self, function, *inputs):
         """The output of a call that must succeed."""
-        encode = {int: self.curve.encode_scalar, bytes: bytes, type(IDENTITY): self.curve.encode}
+        encode = {int: self.curve.encode_scalar, bytes: bytes, Divisor: self.curve.encode}
         status, out = self.native.call(function, *(encode[type(value)](value) for value in inputs))
         assert status == 0, (function, inputs)
         return out

@@ -1,0 +1,120 @@
+"""Secret scalars under Valgrind, which reports any branch or address that depends on memory marked undefined.
+
+This shows nothing about instructions whose own time depends on their operands.
+"""
+
+import platform
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from mumford import MumfordError
+from mumford.native import Call, Driver, Toolchain
+from tests.group.harness import HOST, Built, scratch, shipped
+from tests.needs import tool
+
+# The functions that may not branch at all, and those that may branch once, on whether a formula has failed.
+FUNCTIONS = {
+    "jac1271": (
+        ["kummer_mul"],
+        ["point_mul", "point_mul_base", "point_mul_always", "point_mul_signed", "point_mul_split"],
+    ),
+    "secp256k1": (["point_mul", "point_mul_base", "point_mul_ladder"], []),
+    "x25519": (["dh", "point_mul"], []),
+    "p256": (["point_mul", "point_mul_base", "point_mul_ladder"], ["point_mul_always", "point_mul_signed"]),
+    "bls12_381": (["point_mul", "point_mul_base"], []),
+    "duquesne1": (["kummer_mul"], ["point_mul_base"]),
+    "g3_p73_715": ([], ["point_mul", "point_mul_base", "point_mul_always", "point_mul_signed", "point_mul_split"]),
+}
+
+HOOK = """
+#ifndef __ASSEMBLER__
+#include <stdlib.h>
+#include <valgrind/memcheck.h>
+#define {}_DECLASSIFY(pointer, size) if (getenv("DECLASSIFY")) (void)VALGRIND_MAKE_MEM_DEFINED(pointer, size)
+#endif
+"""
+
+
+@cache
+def build(name, target):
+    if target == HOST:
+        return shipped(name)
+    return Built(name, target=target, only=(*FUNCTIONS[name][0], *FUNCTIONS[name][1]))
+
+
+@cache
+def driver(name, target, compiler="gcc", level="-O2"):
+    hook = scratch() / "hook.h"
+    hook.write_text(HOOK.format(name))
+    forced = f"-D{name}_FORCE_{target.upper().replace('-', '_')}"  # Valgrind hides ADX from CPUID
+    flags = (level, "-gdwarf-4", "-g1", forced, "-include", str(hook))
+    runner = (tool("valgrind"), "--quiet", "--error-exitcode=1", "--exit-on-first-error=yes")
+    return Driver(build(name, target).directory, Toolchain(tool(compiler), flags, runner))
+
+
+def run(driver, calls, declassify):
+    toolchain = driver.toolchain
+    driver.toolchain = replace(toolchain, runner=("env", *["DECLASSIFY=1"] * declassify, *toolchain.runner))
+    try:
+        return driver.run(calls)
+    finally:
+        driver.toolchain = toolchain
+
+
+def call(name, function, point=None):
+    built = shipped(name)
+    curve = built.curve
+    inputs = [curve.encode(point or curve.generator)]
+    if function == "point_mul_base":
+        inputs = []
+    elif function == "dh":
+        inputs = [inputs[0][1 : 1 + curve.fe_bytes]]
+    elif function == "kummer_mul":
+        inputs = [built.call("kummer_from_point", inputs[0])]
+    return Call(function, (curve.encode_scalar(*built.random_scalars(1)), *inputs), secret=["scalar"])
+
+
+def check(name, target, *how):
+    program = driver(name, target, *how)
+    assert Toolchain().run(program.program).decode().strip() == target
+    for declassify, functions in enumerate(FUNCTIONS[name]):
+        if calls := [call(name, function) for function in functions]:
+            assert run(program, calls, declassify) == shipped(name).native.run(calls)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=() if n in ("jac1271", "p256") else pytest.mark.slow) for n in FUNCTIONS]
+)
+def test_assembly(name):
+    check(name, HOST)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 CPU")
+@pytest.mark.parametrize("target", ["x86-64"])
+@pytest.mark.parametrize("name", ["jac1271", "secp256k1", "x25519"])
+def test_assembly_with_extensions(name, target):
+    check(name, target)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["-O2", "-O3", "-Os"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(("name", "target"), [("jac1271", "c"), ("secp256k1", "c"), ("x25519", "c32")])
+def test_c(name, target, compiler, level):
+    check(name, target, compiler, level)
+
+
+@pytest.mark.slow
+def test_points_of_small_order():
+    for name, x, y in (("bls12_381", 0, 2), ("x25519", 0, 0)):
+        calls = [call(name, "point_mul", shipped(name).law.point(x, y))]
+        assert run(driver(name, HOST), calls, declassify=False) == shipped(name).native.run(calls)
+
+
+@pytest.mark.parametrize(("function", "declassify"), [("point_mul_vartime", True), ("point_mul", False)])
+def test_a_leak_is_caught(function, declassify):
+    with pytest.raises(MumfordError, match="depends on uninitialised value"):
+        run(driver("jac1271", HOST), [call("jac1271", function)], declassify)
