@@ -15,6 +15,7 @@ from mumford.compiler.library import ctext
 from mumford.compiler.library.cut import Call, Cut, Inversion, cut
 from mumford.compiler.library.names import is_reserved, local_names
 from mumford.compiler.library.parts import Code, Component, Constant, Function, Macro, Routine, Struct, Table
+from mumford.compiler.library.tuning import UNTUNED, Tuning
 from mumford.dsl.diagnostics import MumfordError, did_you_mean
 
 # Public names, without the prefix, that every folder has or reads.
@@ -34,6 +35,10 @@ BUILT_IN_PREFIXES = ("mf_", "MF_", "FORCE_", "SELF_TEST_")
 
 # Without these there would be no way to make or read an element, so `--only` keeps them wherever one is passed.
 CONVERSIONS = ("fe_from_bytes", "fe_to_bytes")
+
+# What a looped routine defines beside its own name, and what takes its state to vector form and back.
+LOOP_SUFFIXES = ("_loop", "_begin", "_next", "_end")
+LOOP_USES = ("MF_BITS", "MF_UNROLL", "fe_to_integer", "fe_from_integer", "fe_from_u64", "fe_add", "fe_mul", "mf_wipe")
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Joined:
         inverters = [self.inverter(step) for step in self.cut.steps if isinstance(step, Inversion)]
         zero_test = ["fe_is_zero"] if self.routine.reports_zero and inverters else []
         checks = ["MF_ASSERT", "fe_is_valid", *(["fe_is_canonical"] if self.routine.canonical else [])]
-        return [*checks, *inverters, *zero_test]
+        return [*checks, *inverters, *zero_test, *(LOOP_USES if self.routine.looped else ())]
 
 
 Linkable = Routine | Struct | Macro | Constant | Table | Code
@@ -71,6 +76,7 @@ class Library:
     components: Sequence[Component]
     sections: Mapping[str, Sequence[Function]]  # the public functions, each with a body, by their component's title
     definitions: Sequence[Definition]
+    tuning: Tuning = UNTUNED
 
     @property
     def functions(self) -> list[Function]:
@@ -87,6 +93,10 @@ class Library:
     @property
     def public_macros(self) -> list[Macro]:
         return [item for item in self.definitions if isinstance(item, Macro) and item.public]
+
+    @property
+    def looped(self) -> list[Routine]:
+        return [item.routine for item in self.definitions if isinstance(item, Joined) and item.routine.looped]
 
     @property
     def manifest(self) -> dict[str, Any]:
@@ -164,7 +174,8 @@ def _members(components: Sequence[Component]) -> Iterator[Member]:
     macros = {_c_name(part): part.value for part in parts if isinstance(part, Macro) and isinstance(part.value, int)}
     for part in parts:
         if not isinstance(part, Code):
-            yield Member(part, [_c_name(part)])
+            suffixes = LOOP_SUFFIXES if isinstance(part, Routine) and part.looped else ()
+            yield Member(part, [_c_name(part) + suffix for suffix in ("", *suffixes)])
             continue
         heading = None
         for paragraph in ctext.paragraphs(ctext.resolve_conditionals(part.text, macros)):

@@ -23,6 +23,10 @@ class Routine:
 
     A flag is a `uint64_t`. A parameter with a system points to the Struct of that name, and any other to one or
     more `fe`. Any output may alias any input.
+
+    A `looped` routine is a step, state = name(state, invariant, flag), that a variant may run in a form of its own.
+    Declare a `name_loop`, and call `name_begin(&loop, state, invariant)`, `name_next(&loop, flag)` for each step,
+    and `name_end(&loop, state)`. Leave the state and the invariant alone in between.
     """
 
     name: str
@@ -31,6 +35,7 @@ class Routine:
     canonical: bool = False  # outputs are below p
     reports_zero: bool = False  # returns a `uint64_t`: 1 if any value that it inverted was 0, and else 0
     vartime: bool = False  # its inversions may take variable time
+    looped: bool = False
 
 
 @dataclass(frozen=True)

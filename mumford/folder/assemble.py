@@ -1,7 +1,7 @@
 """Compiles a library's kernels for each target, and gathers every file of its folder."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -40,6 +40,7 @@ def unit_for(library: Library, target: Target, options: Options, banner: str = "
         replace(kernel, comment="\n".join(text.comment_lines(kernel.comment)))
         for kernel in library.kernels(Choices(options.reduce))
     ]
+    kernels = [library.tuning.applied(kernel, library.storage, target.name) for kernel in kernels]
     guard, header = render.guard(library.name, target), render.config_header(library.name)
     banner = "\n".join(text.comment_lines(banner))
     return Unit(library.name, library.storage, kernels, banner, guard, header, options.frame_pointer)
@@ -49,10 +50,11 @@ def assemble(library: Library, options: Options, command: str, targets: Sequence
     _require_distinct_symbols(library, targets)
     generator = f"{stamp(library.name)} {VERSION}"
     banner = f"{generator}. Do not edit it, but run again:\n\n    {command}\n\nIt is yours, to use under any licence."
-    emitted = {target.name: target.emit(unit_for(library, target, options, banner)) for target in targets}
+    loops = _vector_loops(library, targets, always=options.target is not None)
+    emitted = {target.name: target.emit(unit) for target, unit in _units(library, targets, loops, options, banner)}
 
     files = {name: content for output in emitted.values() for name, content in output.files.items()}
-    files |= render.render_c(library, targets, banner, back_ends.NAMES, options.self_test)
+    files |= render.render_c(library, targets, loops, banner, back_ends.NAMES, options.self_test)
     if options.single_header:
         files = {f"{library.name}.h": render.single_header(library, files, banner)}
     files |= render_bindings(library, options.bindings, sorted(files), banner, options.self_test)
@@ -65,10 +67,33 @@ def assemble(library: Library, options: Options, command: str, targets: Sequence
         "files": sorted(files),
         **_interface(library, options),
         **library.manifest,
-        "targets": _variants(targets, emitted, files),
+        "variants": [target.name for target in targets],
+        "targets": {name: _report(name, options, output, files) for name, output in emitted.items()},
     }
     files[manifest_name(library.name)] = _json(manifest, depth=4) + "\n"
     return Folder(library.name, dict(sorted(files.items())))
+
+
+def _vector_loops(library: Library, targets: Sequence[Target], always: bool) -> render.Loops:
+    return {
+        routine.graph.name: [
+            (target, loop) for target in targets if (loop := target.vector_loop(routine.graph, library.storage, always))
+        ]
+        for routine in library.looped
+    }
+
+
+def _units(
+    library: Library, targets: Sequence[Target], loops: render.Loops, options: Options, banner: str
+) -> Iterator[tuple[Target, Unit]]:
+    """A vector variant has kernels only for its loops, and shares the others with a scalar one."""
+    for name, scalar in {target.scalar.name: target.scalar for target in targets}.items():
+        users = " || ".join(render.guard(library.name, target) for target in targets if target.scalar.name == name)
+        yield scalar, replace(unit_for(library, scalar, options, banner), guard=users)
+    for target in targets:
+        if steps := [name for name, variants in loops.items() if target in dict(variants)]:
+            unit = unit_for(library, target, options, banner)
+            yield target, replace(unit, kernels=[kernel for kernel in unit.kernels if kernel.graph.name in steps])
 
 
 def _require_distinct_symbols(library: Library, targets: Sequence[Target]) -> None:
@@ -99,14 +124,11 @@ def _interface(library: Library, options: Options) -> dict[str, Any]:
     }
 
 
-def _variants(targets: Sequence[Target], emitted: Mapping[str, Emitted], files: Mapping[str, str]) -> dict[str, Any]:
+def _report(target: str, options: Options, emitted: Emitted, files: Mapping[str, str]) -> dict[str, Any]:
     return {
-        target.name: {
-            "features": target.features,
-            "files": [name for name in emitted[target.name].files if name in files],
-            "kernels": emitted[target.name].kernels,
-        }
-        for target in targets
+        "features": back_ends.find(target, options.triple).features,
+        "files": [name for name in emitted.files if name in files],
+        "kernels": emitted.kernels,
     }
 
 

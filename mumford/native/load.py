@@ -170,8 +170,8 @@ def load(sources: Sources, *, cache: str | os.PathLike[str] | None = None, **key
 
 def _fingerprint(library: Library, targets: Sequence[Target], options: Options, toolchain: Toolchain) -> str:
     """A hash of all that the back ends and the C compiler are given, and of the compiler's own source."""
-    units = [unit_for(library, target, options) for target in targets]
-    texts = render_c(library, targets, "", (), options.self_test)
+    units = [unit_for(library, target.scalar, options) for target in targets]
+    texts = render_c(library, targets, {}, "", (), options.self_test)
     digest = hashlib.sha256(repr((units, texts, options, toolchain, platform.system(), platform.machine())).encode())
     package = Path(__file__).parent.parent
     for path in sorted(path for folder in ("compiler", "targets") for path in (package / folder).rglob("*.*")):

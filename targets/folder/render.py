@@ -20,8 +20,11 @@ from mumford.compiler.field.primes import describe_prime
 from mumford.compiler.library import ctext
 from mumford.compiler.library.link import Joined, Library
 from mumford.compiler.library.parts import Code, Struct, Table
+from mumford.compiler.vector.loop import Loop
 from mumford.targets.folder import text
 from mumford.targets.target import Target
+
+Loops = Mapping[str, Sequence[tuple[Target, Loop]]]  # by kernel name, the variants that run it in vector form
 
 
 @cache
@@ -64,7 +67,7 @@ def _preferred(name: str, target: Target, targets: Sequence[Target]) -> str:
 
 
 def render_c(
-    library: Library, targets: Sequence[Target], banner: str, known: Sequence[str], self_test: bool
+    library: Library, targets: Sequence[Target], loops: Loops, banner: str, known: Sequence[str], self_test: bool
 ) -> dict[str, str]:
     """`targets` has the most preferred first. `known` names every target that a user might try to force."""
     name = library.name
@@ -80,7 +83,7 @@ def render_c(
         config_header(name): file(
             "config.h", absent=absent, preferred=lambda target: _preferred(name, target, targets)
         ),
-        f"{name}_runtime.h": file("runtime.h"),
+        f"{name}_runtime.h": file("runtime.h", loops=loops),
         f"{name}.c": file(
             "dispatch.c", features=sorted({feature for target in targets for feature in target.features})
         ),
