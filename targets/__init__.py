@@ -2,12 +2,14 @@
 
 from mumford.dsl.diagnostics import MumfordError
 from mumford.targets.aarch64.target import AArch64
+from mumford.targets.avx2.target import AVX2
 from mumford.targets.c.target import C
 from mumford.targets.llvm.target import LLVM
 from mumford.targets.target import Target
 from mumford.targets.x86_64.target import X86
 
-_FIXED = {target.name: target for target in (X86(adx=True), X86(adx=False), AArch64(), C(64), C(32))}
+_ADX = X86(adx=True)
+_FIXED = {target.name: target for target in (AVX2(_ADX), _ADX, X86(adx=False), AArch64(), C(64), C(32))}
 
 DEFAULT = tuple(_FIXED)  # the variants of a default folder, most preferred first
 NAMES = (*DEFAULT, LLVM.name)

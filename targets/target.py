@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from mumford.compiler.field.storage import Storage
+from mumford.compiler.graph.nodes import Graph
 from mumford.compiler.kernel import Kernel
 from mumford.compiler.limb.machine import Machine
 from mumford.compiler.pipeline import Compiled, compile_kernel
+from mumford.compiler.vector.loop import Loop
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,15 @@ class Target(ABC):
 
     def symbol(self, prefix: str, kernel: str) -> str:
         return f"{prefix}_mf_{self.identifier}_{kernel}"
+
+    @property
+    def scalar(self) -> "Target":
+        """The target whose kernels this one's variant calls, apart from its vector loops."""
+        return self
+
+    def vector_loop(self, graph: Graph, storage: Storage, always: bool = False) -> Loop | None:
+        """The memory layout of a loop step's vector kernel, if it has one and that is faster or `always` wanted."""
+        return None
 
     def compile(self, kernel: Kernel, storage: Storage) -> Compiled:
         return compile_kernel(kernel, storage, self.machine)

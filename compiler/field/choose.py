@@ -2,9 +2,10 @@
 
 from mumford.compiler.field.mersenne import Mersenne, PseudoMersenne
 from mumford.compiler.field.montgomery import Montgomery, MontgomeryFriendly
+from mumford.compiler.field.radix import Radix
 from mumford.compiler.field.representation import Representation
 from mumford.compiler.field.storage import Layout, Storage
-from mumford.compiler.field.unsaturated import Unsaturated, limb_count
+from mumford.compiler.field.unsaturated import Unsaturated
 from mumford.compiler.limb.builder import Builder
 
 
@@ -38,6 +39,6 @@ def representations(b: Builder, storage: Storage) -> list[Representation]:
         return [MontgomeryFriendly(b, storage) if p & b.ones == b.ones else Montgomery(b, storage)]
     one_spare_bit = p & p + 1 == 0 and p.bit_length() + 1 == b.w * b.size(storage.bound)
     found: list[Representation] = [Mersenne(b, storage) if one_spare_bit else PseudoMersenne(b, storage)]
-    if not b.machine.carry_flags and (count := limb_count(p, b.w)):
-        found.append(Unsaturated(b, storage, count))
+    if not b.machine.carry_flags and (radix := Radix.fitting(p, b.w)):
+        found.append(Unsaturated(b, storage, radix))
     return found

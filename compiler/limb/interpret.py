@@ -5,11 +5,11 @@ instruction says that it wraps. An input word is read when it is used, as assemb
 comes too early shows.
 """
 
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Iterator, MutableSequence, Sequence
 
 from mumford.compiler.limb.program import Code, Instruction, Operand, Program, Word
 
-Memory = MutableSequence[int]  # of uint64_t
+Memory = MutableSequence[int]  # of uint64_t, or of vectors
 
 
 class BrokenClaim(AssertionError):
@@ -43,11 +43,14 @@ class Interpreter:
                 raise BrokenClaim(f"{self.program.name}: {operand} is read after a store overwrote it")
         return self.values[operand]
 
+    def lanes(self, value: int) -> list[int]:
+        return [value >> 64 * i & (1 << 64) - 1 for i in range(self.program.lanes)]
+
     def run(self) -> None:
         w = self.program.word
         for position, instruction in enumerate(self.program.instructions):
             for out, value in zip(instruction.outs, self.execute(instruction), strict=False):
-                if value > (0 if out is None else out.hi) and (out is not None or not instruction.wraps):
+                if max(self.lanes(value)) > (0 if out is None else out.hi) and (out or not instruction.wraps):
                     raise BrokenClaim(f"{self.program.name}, instruction {position}: `{instruction}` gives {value:#x}")
                 if out is not None:
                     self.values[out] = value
@@ -63,13 +66,36 @@ class Interpreter:
         if instruction.code is Code.LOAD:
             memory = self.memories[instruction.ins[0]]
             self.homes.update({out: (memory, detail, memory[detail]) for out in instruction.outs if out is not None})
-            return memory[detail] & ones, memory[detail] >> w
+            return (memory[detail],) if w == 64 else (memory[detail] & ones, memory[detail] >> w)
         if instruction.code is Code.STORE:
             pointer, *words = instruction.ins
             self.memories[pointer][detail] = sum(self.read(word) << w * i for i, word in enumerate(words))
             return ()
 
         x = [self.read(operand) for operand in instruction.ins]
+        if self.program.lanes == 1:
+            return self.on_words(instruction, x)
+        results = zip(*self.on_lanes(instruction, [self.lanes(value) for value in x]), strict=True)
+        return [sum(word << 64 * i for i, word in enumerate(result)) for result in results]
+
+    def on_lanes(self, instruction: Instruction, x: Sequence[Sequence[int]]) -> Iterator[Sequence[int]]:
+        """The results for each lane in turn."""
+        for lane in range(self.program.lanes):
+            match instruction.code:
+                case Code.SPREAD:
+                    yield (x[0][0] & 1,)
+                case Code.PERMUTE:
+                    yield (x[0][instruction.detail >> 2 * lane & 3],)
+                case Code.BLEND:
+                    yield (x[instruction.detail >> lane & 1][lane],)
+                case Code.MUL if max(x[0][lane], x[1][lane]) >> 32:
+                    raise BrokenClaim(f"{self.program.name}: `{instruction}` has a factor of more than 32 bits")
+                case _:
+                    yield self.on_words(instruction, [words[lane] for words in x])
+
+    def on_words(self, instruction: Instruction, x: Sequence[int]) -> Sequence[int]:
+        w, detail = self.program.word, instruction.detail
+        ones = (1 << w) - 1
         match instruction.code:
             case Code.COPY:
                 return x
@@ -101,6 +127,7 @@ class Interpreter:
                 return 0, 0, 0
             case Code.CALL:
                 return self.call(self.program.routines[detail], x)
+        raise ValueError(f"`{instruction}` needs lanes")
 
     @staticmethod
     def call(routine: Program, words: Sequence[int]) -> list[int]:

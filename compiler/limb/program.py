@@ -25,6 +25,9 @@ class Code(StrEnum):
     CHOOSE = "choose"  # b if the carry is set, else a, given (a, b, carry)
     CLEAR = "clear"  # zero, carry, second carry = 0, 0, 0
     CALL = "call"  # the results of routine number `detail`
+    SPREAD = "spread"  # a flag's low bit in every lane, in the form that CHOOSE reads there
+    PERMUTE = "permute"  # lane i takes the lane that bits 2i and 2i + 1 of `detail` name
+    BLEND = "blend"  # lane i is b's if bit i of `detail` is set, else a's
 
 
 class Word:
@@ -55,7 +58,7 @@ class Carry(Word):
         return f"c{self.number}"
 
 
-Operand = Word | int
+Operand = Word | int  # in a vector program, a constant holds all its lanes, the first one lowest
 
 
 def ceiling(operand: Operand) -> int:
@@ -112,7 +115,8 @@ class Program:
     word: int  # in bits
     instructions: list[Instruction]
     arguments: tuple[Argument, ...] = ()
-    element_size: int = 0  # in uint64_t
+    element_size: int = 0  # in uint64_t, or in vectors
+    lanes: int = 1
     parameters: tuple[Word, ...] = ()
     results: tuple[Operand, ...] = ()
     routines: tuple["Program", ...] = ()

@@ -1,9 +1,12 @@
 """A target that allocates registers itself and prints assembly."""
 
 from abc import abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from mumford.compiler.limb.program import Program
 from mumford.compiler.pipeline import Compiled
 from mumford.compiler.registers.allocate import allocate
 from mumford.compiler.registers.model import Allocation, InstructionSet, Move, Placed, Register
@@ -23,10 +26,14 @@ class Frame:
     saved: list[Register]  # the callee-saved registers that it changes
     size: int  # of its slots, in bytes
     linked: bool  # whether it keeps the chain of frame pointers
-    constants: dict[int, int] = field(default_factory=dict)  # the index of each word of read-only data
+    lanes: int = 1  # words in each constant
+    constants: dict[int, int] = field(default_factory=dict)  # the index of each constant in read-only data
 
     def constant(self, value: int) -> str:
-        return f"{self.symbol}_constants+{8 * self.constants.setdefault(value, len(self.constants))}"
+        return f"{self.symbol}_constants+{8 * self.lanes * self.constants.setdefault(value, len(self.constants))}"
+
+    def data(self) -> list[list[int]]:
+        return [[value >> 64 * i & (1 << 64) - 1 for i in range(self.lanes)] for value in self.constants]
 
     @property
     def probes(self) -> range:
@@ -42,8 +49,38 @@ class Function:
     report: dict[str, Any]
 
 
+def checked_allocation(program: Program, isa: InstructionSet) -> Allocation:
+    allocation = allocate(program, isa)
+    replay(program, isa, allocation)
+    return allocation
+
+
+def listing(
+    allocation: Allocation,
+    spell: Callable[[Move | Placed], list[str]],
+    remark: Callable[[Placed], str],
+    heading: Callable[[int], str],
+) -> tuple[list[str], dict[str, int]]:
+    """The body of a function, with a heading where each step begins, and its counts for the manifest."""
+    body: list[str] = []
+    begun: set[int] = set()
+    start = 0  # where the moves for the next instruction begin
+    for item in allocation.code:
+        lines = spell(item)
+        body += lines
+        if isinstance(item, Placed):
+            if lines and (hint := remark(item)):
+                body[-1] = f"{body[-1]:39} /* {hint} */"
+            if item.instruction.step not in begun:
+                begun.add(item.instruction.step)
+                body.insert(start, f"/* {heading(item.instruction.step)} */")
+            start = len(body)
+    return body, {"instructions": len(body) - len(begun), "spills": allocation.spills}
+
+
 class AssemblyTarget(Target):
     template: str
+    data_alignment = 3  # as a power of two
     callee_saved: tuple[Register, ...]
 
     @abstractmethod
@@ -62,33 +99,20 @@ class AssemblyTarget(Target):
     def operation(self, item: Placed, frame: Frame) -> list[str]: ...
 
     def allocate(self, compiled: Compiled, frame_pointer: bool = False) -> Allocation:
-        isa = self.instruction_set(frame_pointer)
-        allocation = allocate(compiled.program, isa)
-        replay(compiled.program, isa, allocation)
-        return allocation
+        return checked_allocation(compiled.program, self.instruction_set(frame_pointer))
 
     def function(self, compiled: Compiled, symbol: str, frame_pointer: bool = False) -> Function:
         allocation, hints = self.allocate(compiled, frame_pointer), Hints(compiled)
         saved = [register for register in self.callee_saved if register in allocation.registers]
         frame = Frame(symbol, saved, 8 * allocation.slots, frame_pointer)
-        body: list[str] = []
-        instructions = 0
-        begun: set[int] = set()
-        start = 0  # where the moves for the next instruction begin
-        for item in allocation.code:
-            lines = self.move(item, frame) if isinstance(item, Move) else self.operation(item, frame)
-            body += lines
-            instructions += len(lines)
-            if isinstance(item, Placed):
-                if lines and (remark := hints.remark(item)):
-                    body[-1] = f"{body[-1]:39} /* {remark} */"
-                if item.instruction.step not in begun:
-                    begun.add(item.instruction.step)
-                    body.insert(start, f"/* {text.step_text(compiled, item.instruction.step)} */")
-                start = len(body)
-        report = {"symbol": symbol, **compiled.counts(), "instructions": instructions, "spills": allocation.spills}
+
+        def spell(item: Move | Placed) -> list[str]:
+            return self.move(item, frame) if isinstance(item, Move) else self.operation(item, frame)
+
+        body, sizes = listing(allocation, spell, hints.remark, partial(text.step_text, compiled))
+        report = {"symbol": symbol, **compiled.counts(), **sizes, **hints.manifest()}
         lines = [*self.prologue(frame), *body, *self.epilogue(frame)]
-        return Function(frame, self._banner(compiled, symbol), lines, report | hints.manifest())
+        return Function(frame, self._banner(compiled, symbol), lines, report)
 
     def _banner(self, compiled: Compiled, symbol: str) -> str:
         arguments = compiled.program.arguments
@@ -104,12 +128,15 @@ class AssemblyTarget(Target):
         return f"{text.banner(compiled)}\n\nvoid {symbol}({', '.join(declared)})\n{', '.join(passed)}"
 
     def emit(self, unit: Unit) -> Emitted:
-        name = f"{unit.name}_{self.identifier}.S"
         functions = {
             kernel.graph.name: self.function(
                 self.compile(kernel, unit.storage), self.symbol(unit.name, kernel.graph.name), unit.frame_pointer
             )
             for kernel in unit.kernels
         }
+        return self.file(unit, functions)
+
+    def file(self, unit: Unit, functions: Mapping[str, Function]) -> Emitted:
+        name = f"{unit.name}_{self.identifier}.S"
         source = text.render(self.template, unit=unit, target=self, functions=functions.values())
         return Emitted({name: source}, {key: {"file": name, **value.report} for key, value in functions.items()})

@@ -1,5 +1,6 @@
 """Random straight-line programs, awkward primes and operands, and an oracle on Python integers."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from flint import fmpz
@@ -63,9 +64,8 @@ def formula_graph(text, p):
     return load_text(text, "test").formulas[0].bind(p)
 
 
-def random_graph(rng, p, name, operations):
+def random_graph(rng, p, name, operations, width):
     """It has as many outputs as inputs, so that it can run in place and on its own results."""
-    width = rng.randint(1, 5)
     nodes = [Node(Op.INPUT, name=f"x{i}") for i in range(width)] + [Node(Op.FLAG, name="bit")]
     values = list(range(width))
 
@@ -92,12 +92,24 @@ def random_graph(rng, p, name, operations):
     return Graph(name, tuple(nodes), (*inputs, Parameter("bit", (width,))), tuple(outputs))
 
 
+def random_loop_step(rng, p, name, operations):
+    """A kernel of the shape that loops have: (state, invariants, flag) to a new state. It halves nothing."""
+    graph = random_graph(rng, p, name, operations, rng.randint(2, 10))
+    nodes = tuple(
+        replace(node, value=node.value * node.value.denominator) if node.value else node for node in graph.nodes
+    )
+    elements, results = range(input_count(graph)), [index for output in graph.outputs for index in output.nodes]
+    size = rng.randint(1, len(elements) - 1)
+    inputs = Parameter("state", tuple(elements[:size])), Parameter("fixed", tuple(elements[size:])), graph.inputs[-1]
+    return Kernel(Graph(name, nodes, inputs, (Parameter("r", tuple(results[:size])),)))
+
+
 def random_kernels(rng, p, count, operations):
     """A storage format, and kernels for it under both --reduce settings."""
     storage = choose_storage(p, rng.choice(("private",) * 4 + ("montgomery64", "plain64")))
     kernels = [
         Kernel(
-            random_graph(rng, p, f"f{i}", rng.randint(1, operations)),
+            random_graph(rng, p, f"f{i}", rng.randint(1, operations), rng.randint(1, 5)),
             Choices(("lazy", "eager")[i % 2], rng.randrange(3), rng.randrange(3)),
             canonical=rng.random() < 0.2,
         )

@@ -25,8 +25,9 @@ class Platform:
     def commands(self):
         """The compiler, and what runs its output."""
         if self.architecture in (None, platform.machine()):
-            if self.target == "x86-64" and " adx" not in Path("/proc/cpuinfo").read_text():
-                missing("needs a processor with ADX")
+            for feature in targets.find(self.target).features:
+                if feature not in Path("/proc/cpuinfo").read_text().split():
+                    missing(f"needs a processor with {feature}")
             return [tool("cc")], []
         prefix = "arm-linux-gnueabihf" if self.architecture == "arm" else f"{self.architecture}-linux-gnu"
         return [tool(f"{prefix}-gcc"), "-static"], [tool(f"qemu-{self.architecture}")]

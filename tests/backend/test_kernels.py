@@ -15,8 +15,9 @@ from tests.backend.running import PLATFORMS, Executable, check_interpreted
 @pytest.mark.parametrize("name", NAMED_PRIMES)
 def test_the_limb_program_keeps_its_claims(name):
     rng, p = random.Random(name), NAMED_PRIMES[name]
-    storage, kernels = random_kernels(rng, p, len(targets.DEFAULT), 12 if p < 2**300 else 4)
-    for target, kernel in zip(rng.sample(targets.DEFAULT, len(kernels)), kernels, strict=True):
+    machines = [name for name in targets.DEFAULT if name != "avx2"]
+    storage, kernels = random_kernels(rng, p, len(machines), 12 if p < 2**300 else 4)
+    for target, kernel in zip(rng.sample(machines, len(kernels)), kernels, strict=True):
         check_interpreted(targets.find(target).compile(kernel, storage), storage, rng, 6)
 
 

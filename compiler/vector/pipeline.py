@@ -1,0 +1,43 @@
+"""From the graph of a loop step to a scheduled limb program on four lanes."""
+
+from dataclasses import dataclass
+
+from mumford.compiler.field.radix import Radix
+from mumford.compiler.field.storage import Storage
+from mumford.compiler.kernel import Kernel
+from mumford.compiler.limb.machine import Machine
+from mumford.compiler.limb.program import Program
+from mumford.compiler.limb.schedule import schedule
+from mumford.compiler.steps.program import Kind, Steps
+from mumford.compiler.steps.simplify import simplify
+from mumford.compiler.vector.loop import Loop
+from mumford.compiler.vector.lower import Limbs, Lowering, state_bounds
+from mumford.compiler.vector.pack import Packed, pack
+from mumford.compiler.vector.schedule import Timing, interleave
+
+LARGEST_COEFFICIENT = 1 << 30
+MOST_STEPS = 300  # no ladder step comes near, and the packer recurses
+
+
+@dataclass(frozen=True)
+class Vectorised:
+    kernel: Kernel
+    steps: Steps
+    packed: Packed
+    values: tuple[tuple[int, Limbs], ...]  # each pack with its limbs, and again whenever they are carried
+    program: Program
+    loop: Loop
+
+
+def vectorise(kernel: Kernel, storage: Storage, machine: Machine, timing: Timing) -> Vectorised | None:
+    """The graph maps (state, invariants, flag) to a new state. None if the prime or the formula does not suit."""
+    radix = Radix.fitting(storage.p, 32)
+    if radix is None or storage.montgomery:
+        return None
+    steps = simplify(kernel.graph, storage.p, LARGEST_COEFFICIENT, fuse=False)
+    if len(steps.steps) > MOST_STEPS or any(step.kind is Kind.HALF for step in steps.steps):
+        return None
+    packed, lowering = pack(steps), Lowering(radix)
+    program = schedule(interleave(lowering.run(steps.name, packed), timing), machine)
+    loop = Loop(radix.weights, state_bounds(radix), len(packed.results), packed.invariant)
+    return Vectorised(kernel, steps, packed, tuple(lowering.history), program, loop)
