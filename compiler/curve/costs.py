@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from mumford.compiler.graph.cost import Cost, count
 from mumford.compiler.graph.nodes import Graph, Op
-from mumford.compiler.library.options import Schedule
 
 SQUARE = 0.8
 TINY = 16  # a product with a literal up to this, or with half of one, counts as an addition
@@ -16,7 +15,6 @@ class Prices:
     """A product of n words takes about 2.2 n^2 cycles, and an addition 1.2 n."""
 
     p: int
-    schedule: Schedule = "auto"
 
     @property
     def words(self) -> int:
@@ -28,8 +26,7 @@ class Prices:
 
     @property
     def addition(self) -> float:
-        """Trade-off formulas are published on the premise that additions are all but free."""
-        return 0.001 if self.schedule == "tradeoff" else 1.2 * self.words / self.product_cycles
+        return 1.2 * self.words / self.product_cycles
 
     @property
     def inversion(self) -> float:

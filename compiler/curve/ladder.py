@@ -22,6 +22,7 @@ from mumford.compiler.laws.library import load
 from mumford.compiler.laws.system import System
 from mumford.compiler.library.parts import Macro, Part, Table
 from mumford.compiler.reference.cantor import Divisor
+from mumford.compiler.tradeoff.schedules import Scheduler
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,20 @@ class Ladder:
     model: Model
     constants: Mapping[str, int]
     prices: Prices
+    scheduler: Scheduler
 
     @staticmethod
-    def of(curve: CurveDefinition, prices: Prices) -> "Ladder | None":
+    def of(curve: CurveDefinition, prices: Prices, scheduler: Scheduler) -> "Ladder | None":
         if curve.surface:
-            return Ladder(curve, FAMILIES[curve.surface.kind], curve.surface.model, curve.surface.constants, prices)
-        if montgomery_form(curve.law):
-            return Ladder(curve, FAMILIES["montgomery"], Model(curve.law), {}, prices)
-        return Ladder(curve, FAMILIES["weierstrass"], cheapest(curve.law), {}, prices) if curve.genus == 1 else None
+            family, model = curve.surface.kind, curve.surface.model
+        elif montgomery_form(curve.law):
+            family, model = "montgomery", Model(curve.law)
+        elif curve.genus == 1:
+            family, model = "weierstrass", cheapest(curve.law)
+        else:
+            return None
+        constants = curve.surface.constants if curve.surface else {}
+        return Ladder(curve, FAMILIES[family], model, constants, prices, scheduler)
 
     @property
     def system(self) -> System:
@@ -80,7 +87,7 @@ class Ladder:
 
         formulas = [formula for formula in load([]).formulas_over(self.system) if is_step(formula)]
         holding = [formula for formula in formulas if formula.applies(self.curve.p, self.model.curve, self.constants)]
-        return min(map(self._step, holding), key=lambda filled: filled.cost)
+        return min(map(self._step, self.scheduler.private(holding)), key=lambda filled: filled.cost)
 
     def _step(self, formula: Formula) -> Filled:
         sketch, names, base = Sketch("mf_ladder_step", self.curve.p), self.system.coordinates, formula.inputs[2]

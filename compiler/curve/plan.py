@@ -18,16 +18,21 @@ from mumford.compiler.laws.formula import Formula
 from mumford.compiler.laws.library import Library
 from mumford.compiler.library.options import Options
 from mumford.compiler.library.parts import Component, Macro, Part, Table, runtime
+from mumford.compiler.library.tuning import UNTUNED, Tuning
 from mumford.compiler.reference.cantor import Divisor
 
 RUNTIME = ("polynomial", "divisor", "cantor", "scalar", "lattice", "point", "table", "naf", "regular", "sec1")
 
 
 def plan_curve(
-    curve: CurveDefinition, options: Options, library: Library, formulas: Sequence[Formula] = ()
+    curve: CurveDefinition,
+    options: Options,
+    library: Library,
+    formulas: Sequence[Formula] = (),
+    tuning: Tuning = UNTUNED,
 ) -> Component:
     """`library` has the user's definitions. Those of `formulas` get kernels, so their systems get conversions."""
-    strategy = Strategy(curve, options, library)
+    strategy = Strategy(curve, options, library, tuning)
     parts = [
         *public_parts(strategy),
         *conversion_parts(curve, formulas),

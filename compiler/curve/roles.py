@@ -22,6 +22,7 @@ from mumford.compiler.laws.constants import Mismatch
 from mumford.compiler.laws.formula import Formula
 from mumford.compiler.laws.library import load
 from mumford.compiler.laws.system import System
+from mumford.compiler.tradeoff.schedules import Scheduler, stands_in_for
 from mumford.dsl.diagnostics import MumfordError
 from mumford.dsl.polynomial import residue
 
@@ -112,7 +113,7 @@ class Cast:
     def of(formulas: Sequence[Formula], model: Model, prices: Prices) -> "Cast":
         bound = []
         for formula in formulas:
-            if formula.computes and not formula.given and not (formula.tradeoff_of and prices.schedule == "plain"):
+            if formula.computes and not formula.given:
                 try:
                     bound.append(Bound(formula, formula.bind(model.curve.p, model.curve)))
                 except Mismatch:
@@ -137,12 +138,7 @@ class Cast:
 
 
 def cheapest(candidates: Sequence[Filled], allowed: Callable[[Graph], bool] = lambda _: True) -> Filled | None:
-    """All that is concluded about a role assumes that its formulas do what they claim, so a user's are checked."""
-    best = next((filled for filled in sorted(candidates, key=lambda f: f.rank) if allowed(filled.graph)), None)
-    for formula in best.formulas if best else ():
-        if not is_shipped(formula) and not (verdict := check_formula(formula)).ok:
-            raise MumfordError(str(verdict), formula.span, "`mumford check` on this file says more")
-    return best
+    return next((filled for filled in sorted(candidates, key=lambda f: f.rank) if allowed(filled.graph)), None)
 
 
 def find(points: Sequence[Held], multiple: Multiple, system: System) -> Held | None:
@@ -188,6 +184,13 @@ class Roles:
                 candidates.append(self.cast.fill(sketch, (formula,), r=total.values, p_again=first.values))
         return cheapest(candidates, self._persists)
 
+    def filled(self, halves: bool) -> dict[str, Filled]:
+        """By role. Only splitting adds `halves`."""
+        roles = {"double": self.double, "add": self.add, "double_add": self.double_add, "shared_add": self.shared_add}
+        if halves:
+            roles |= {"add_half": self.add_half, "double_add_half": self.double_add_half}
+        return {role: way for role, way in roles.items() if way}
+
     @cached_property
     def complete(self) -> bool:
         """Whether selects can cover every input on which doubling and addition fail."""
@@ -229,7 +232,26 @@ def _steps(cast: Cast, coordinates: Coordinates, name: str, wanted: Multiple, de
     return [cast.fill(sketch, formulas, r=coordinates.successor(p, r.values)) for formulas, r in found if r]
 
 
-def assign_roles(system: System, formulas: Sequence[Formula], models: Sequence[Model], prices: Prices) -> Roles:
+def assign_roles(
+    system: System,
+    formulas: Sequence[Formula],
+    models: Sequence[Model],
+    prices: Prices,
+    scheduler: Scheduler,
+    halves: bool,
+) -> Roles:
+    """Chooses among the formulas as they are written, and then lets the scheduler choose a form for each."""
+    written = _assign(system, Scheduler("plain").private(formulas), models, prices)
+    used = {formula for way in written.filled(halves).values() for formula in way.formulas}
+    kept = [formula for formula in formulas if formula in used or any(stands_in_for(formula, f) for f in used)]
+    for formula in kept:  # all that is concluded about a role assumes that its formulas do what they claim
+        if not is_shipped(formula) and not (verdict := check_formula(formula)).ok:
+            raise MumfordError(str(verdict), formula.span, "`mumford check` on this file says more")
+    forms = scheduler.private(kept)
+    return written if set(forms) == used else _assign(system, forms, [written.cast.model], prices)
+
+
+def _assign(system: System, formulas: Sequence[Formula], models: Sequence[Model], prices: Prices) -> Roles:
     """On whichever model makes a scalar multiplication cheapest. The first of equals wins."""
     found = []
     has_double = False

@@ -11,11 +11,13 @@ from mumford.compiler.curve.ladder import Ladder
 from mumford.compiler.curve.lattice import Lattice
 from mumford.compiler.curve.methods import choose_methods
 from mumford.compiler.curve.models import all_models, equation, montgomery_form
-from mumford.compiler.curve.roles import Filled, Roles, assign_roles
+from mumford.compiler.curve.roles import Roles, assign_roles
 from mumford.compiler.curve.windows import FixedWindow, Windows, glv_lattice
 from mumford.compiler.laws.library import Library, load
 from mumford.compiler.laws.system import System
 from mumford.compiler.library.options import Options
+from mumford.compiler.library.tuning import UNTUNED, Tuning
+from mumford.compiler.tradeoff.schedules import Scheduler
 from mumford.dsl.diagnostics import MumfordError
 
 DEFAULT_COORDINATES = {1: "Jacobian", 2: "ExtendedJacobian", 3: "Projective3"}
@@ -26,6 +28,7 @@ class Strategy:
     curve: CurveDefinition
     options: Options
     library: Library
+    tuning: Tuning = UNTUNED
 
     def __post_init__(self) -> None:
         if self.options.table_size is not None and self.curve.generator is None:
@@ -33,7 +36,11 @@ class Strategy:
 
     @cached_property
     def prices(self) -> Prices:
-        return Prices(self.curve.p, self.options.schedule)
+        return Prices(self.curve.p)
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self.options.schedule, self.curve.p, self.tuning.formulas)
 
     @cached_property
     def system(self) -> System:
@@ -53,7 +60,9 @@ class Strategy:
     @cached_property
     def roles(self) -> Roles:
         formulas = self.library.formulas_over(self.system)
-        return assign_roles(self.system, formulas, all_models(self.curve.law), self.prices)
+        asked = {*self.options.methods, *self.options.only}
+        halves = self.curve.genus > 1 and bool(asked & {"all", "split", "point_mul_split"})
+        return assign_roles(self.system, formulas, all_models(self.curve.law), self.prices, self.scheduler, halves)
 
     @cached_property
     def methods(self) -> list[str]:
@@ -61,7 +70,8 @@ class Strategy:
 
     @cached_property
     def ladder(self) -> Ladder | None:
-        return Ladder.of(self.curve, self.prices)
+        needed = self.curve.surface or self.curve.rfc7748 or "ladder" in (self.secret_method, *self.methods)
+        return Ladder.of(self.curve, self.prices, self.scheduler) if needed else None
 
     @cached_property
     def glv(self) -> Lattice | None:
@@ -72,22 +82,23 @@ class Strategy:
         """Without a cofactor, every point is in the subgroup."""
         return self.glv is not None and self.curve.cofactor == 1
 
-    @cached_property
-    def _windows(self) -> Windows:
-        return Windows(self.curve, self.roles, self.options.window)
+    def _windows(self, method: str) -> Windows:
+        asked = self.options.window
+        return Windows(self.curve, self.roles, self.tuning.windows.get(method) if asked is None else asked)
 
     @cached_property
     def window(self) -> FixedWindow:
-        return self._windows.fixed(self.glv if self.glv_everywhere else None)
+        return self._windows("window").fixed(self.glv if self.glv_everywhere else None)
 
     @cached_property
     def naf_width(self) -> int:
-        return self._windows.naf_width(8 * self.curve.scalar_bytes)
+        return self._windows("wnaf_vartime").naf_width(8 * self.curve.scalar_bytes)
 
     @cached_property
     def glv_width(self) -> int | None:
-        glv = self.glv
-        return self._windows.naf_width(glv.bound(odd=False).bit_length(), glv.dimension) if glv else None
+        if self.glv is None:
+            return None
+        return self._windows("glv_vartime").naf_width(self.glv.bound(odd=False).bit_length(), self.glv.dimension)
 
     @cached_property
     def base(self) -> Combs | None:
@@ -117,14 +128,7 @@ class Strategy:
 
     def manifest(self) -> dict[str, Any]:
         roles = self.roles
-        filled: dict[str, Filled | None] = {
-            "double": roles.double,
-            "add": roles.add,
-            "double_add": roles.double_add,
-            "shared_add": roles.shared_add,
-        }
-        if "split" in self.methods:
-            filled |= {"add_half": roles.add_half, "double_add_half": roles.double_add_half}
+        filled = roles.filled(halves="split" in self.methods)
         if self.ladder:
             filled["ladder_step"] = self.ladder.step
         tables = zip(("point_mul_base", "point_mul_base_vartime"), self.combs or (), strict=False)
@@ -134,7 +138,6 @@ class Strategy:
             "roles": {
                 role: {"formulas": [formula.name for formula in way.formulas], "cost": str(way.counts)}
                 for role, way in filled.items()
-                if way
             },
             "point_mul": self.secret_method,
             "point_mul_vartime": self.public_method,

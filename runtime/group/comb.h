@@ -17,9 +17,12 @@ static MF_INLINE void mf_comb_recode(uint64_t *signs, const uint64_t *k, size_t 
 
 static MF_INLINE uint64_t mf_comb_teeth(const uint64_t *signs, size_t first, size_t teeth, size_t spacing)
 {
+    const size_t span = (teeth - 1) * spacing + 1;
+    const uint64_t nearby = span < 64 ? scalar_bits(signs, first, span) : 0;
     uint64_t gathered = 0;
+    MF_UNROLL
     for (size_t t = 0; t < teeth; t++)
-        gathered |= scalar_bit(signs, first + t * spacing) << t;
+        gathered |= (span < 64 ? nearby >> (t * spacing) & 1 : scalar_bit(signs, first + t * spacing)) << t;
     return gathered;
 }
 
@@ -63,19 +66,28 @@ static uint64_t mf_mul_comb_vartime(mf_divisor *r, const uint64_t *k)
 {
     enum { blocks = MF_VARTIME_COMB_BLOCKS, teeth = MF_VARTIME_COMB_TEETH, spacing = MF_VARTIME_COMB_SPACING };
     fe sum[MF_POINT], entry[MF_AFFINE];
-    uint64_t signs[MF_SCALAR_WORDS], index;
+    const fe *entries[blocks * spacing];
+    uint64_t signs[MF_SCALAR_WORDS], negative[blocks * spacing], index;
     mf_comb_recode(signs, k, blocks * teeth * spacing);
+    /* A large table is seldom in the cache, so all entries are sent for at once. */
     for (size_t step = 0; step < blocks * spacing; step++) {
         const size_t block = step % blocks, round = spacing - 1 - step / blocks;
         const uint64_t gathered = mf_comb_teeth(signs, block * teeth * spacing + round, teeth, spacing);
-        const uint64_t negative = scalar_signs_to_index(&index, gathered, teeth);
-        fe_copy_many(entry, mf_vartime_comb_table + ((block << (teeth - 1)) + (size_t)index) * MF_AFFINE, MF_AFFINE);
-        mf_negate_if(entry, MF_GENUS, negative);
+        negative[step] = scalar_signs_to_index(&index, gathered, teeth);
+        entries[step] = mf_vartime_comb_table + ((block << (teeth - 1)) + (size_t)index) * MF_AFFINE;
+#if defined(__GNUC__)
+        __builtin_prefetch(entries[step]);
+        __builtin_prefetch(&entries[step][MF_AFFINE - 1].v[MF_WORDS - 1]);
+#endif
+    }
+    for (size_t step = 0; step < blocks * spacing; step++) {
+        fe_copy_many(entry, entries[step], MF_AFFINE);
+        mf_negate_if(entry, MF_GENUS, negative[step]);
         if (step == 0) {
             mf_from_affine(sum, entry);
             continue;
         }
-        if (block == 0)
+        if (step % blocks == 0)
             mf_double_vartime(sum, sum);
         mf_add_vartime(sum, sum, entry);
     }

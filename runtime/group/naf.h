@@ -3,8 +3,8 @@
 /* r = the sum of scalar t times the point of table t, for t < terms, with the doublings shared (Straus; Moller).
  * Table t is at tables + t*entries points, and holds the 2^(width - 2) odd multiples. `digits` is room for
  * terms*MF_DIGITS. Returns 1 if a formula failed. */
-static uint64_t mf_interleave_vartime(mf_divisor *r, const uint64_t *scalars, const fe *tables, const fe *scale,
-                                      int8_t *digits, size_t terms, size_t width)
+static MF_INLINE uint64_t mf_interleave_vartime(mf_divisor *r, const uint64_t *scalars, const fe *tables,
+                                                const fe *scale, int8_t *digits, size_t terms, size_t width)
 {
     fe sum[MF_POINT], negated[MF_AFFINE];
     size_t length = 0;

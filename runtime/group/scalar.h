@@ -68,7 +68,7 @@ static inline uint64_t scalar_signs_to_index(uint64_t *index, uint64_t signs, si
 static size_t scalar_to_naf_vartime(int8_t *digits, const uint64_t *k, size_t width)
 {
     const uint64_t negative = k[MF_SCALAR_WORDS - 1] >> 63;
-    uint64_t magnitude[MF_SCALAR_WORDS], carry = 0;
+    uint64_t magnitude[MF_SCALAR_WORDS + 1] = {0}, carry = 0;
     size_t count = 0;
     for (size_t i = 0; i < MF_SCALAR_WORDS; i++)
         magnitude[i] = k[i] ^ (0 - negative);
@@ -76,14 +76,19 @@ static size_t scalar_to_naf_vartime(int8_t *digits, const uint64_t *k, size_t wi
     memset(digits, 0, MF_DIGITS);
 
     const size_t length = scalar_length_vartime(magnitude);
-    for (size_t i = 0; i < length || carry; i += width) {
-        while (i < length && scalar_bit(magnitude, i) == carry)
-            i++;
-        const uint64_t window = scalar_bits(magnitude, i, width) + carry;
+    for (size_t i = 0; i < length || carry;) {
+        /* Bits that equal the carry give zero digits. */
+        const uint64_t ahead = scalar_bits(magnitude, i, 48);
+        const size_t zeros = (size_t)mf_trailing_zeros_vartime((ahead ^ (0 - carry)) | (uint64_t)1 << 40);
+        i += zeros;
+        if (zeros == 40)
+            continue;
+        const uint64_t window = (ahead >> zeros & (((uint64_t)1 << width) - 1)) + carry;
         carry = window >> (width - 1);
         const int digit = (int)window - (int)(carry << width);
         digits[i] = (int8_t)(negative ? -digit : digit);
         count = i + 1;
+        i += width;
     }
     return count;
 }

@@ -90,7 +90,7 @@ def check(built, count):
 
 def test_p256_from_two_formulas():
     built = Built("p256", shared("examples/jacobian_a3.law"), coordinates="MyJacobian")
-    assert {role: way["formulas"] for role, way in built.plan["roles"].items() if role != "ladder_step"} == {
+    assert {role: way["formulas"] for role, way in built.plan["roles"].items()} == {
         "double": ["dbl"],
         "add": ["madd"],
     }

@@ -31,7 +31,8 @@ def chosen(name, **options):
 
 def test_roles_take_the_cheapest_formula_that_applies():
     assert chosen("jac1271", schedule="plain") == ["DBL", "mADD", "mDBLADD", "zwADD"]
-    assert chosen("jac1271", schedule="tradeoff") == ["DBL_t", "mADD_t", "mDBLADD_t", "zwADD_t"]
+    plain, traded = (strategy("jac1271", schedule=name).roles.filled(False) for name in ("plain", "tradeoff"))
+    assert all(traded[role].counts.M < way.counts.M for role, way in plain.items())
     assert chosen("glv128c", schedule="plain")[0] == "DBLa2a3zero"
     assert chosen("p256", schedule="plain") == ["jacobian_dbl_a3", "jacobian_madd", "jacobian_zadd"]
 
