@@ -52,18 +52,12 @@ def cut(graph: Graph, p: int) -> Cut:
         graph = _fold(graph, p)
     nodes = graph.nodes
     results = _held(graph.outputs)
-    rounds = _rounds(nodes)
+    rounds, depths = _rounds(nodes)
     if not rounds:
         return Cut((Call(graph, tuple(p.name for p in (*graph.outputs, *graph.inputs))),), 0)
 
-    # A node belongs to the first leaf that needs it. Inputs and literals are at hand in every leaf.
     goals = [[nodes[index].args[0] for index in inversions] for inversions in rounds] + [results]
-    done = {index for inversions in rounds for index in inversions}
-    bodies = []
-    for goal in goals:
-        body = _ancestors(nodes, goal, done)
-        done.update(index for index in body if nodes[index].args)
-        bodies.append(body)
+    bodies = _bodies(nodes, goals, depths)
     reads = [
         sorted({*goal, *(arg for index in body for arg in nodes[index].args)} - body)
         for goal, body in zip(goals, bodies, strict=True)
@@ -110,8 +104,8 @@ def _fold(graph: Graph, p: int) -> Graph:
     return Graph(graph.name, tuple(nodes), tuple(map(moved, graph.inputs)), tuple(map(moved, graph.outputs)))
 
 
-def _rounds(nodes: Sequence[Node]) -> list[list[int]]:
-    """The inversions, grouped by how many others each waits for in a row."""
+def _rounds(nodes: Sequence[Node]) -> tuple[list[list[int]], dict[int, int]]:
+    """The inversions, grouped by how many others each waits for in a row, and that number for every node."""
     depth: dict[int, int] = {}
     rounds: dict[int, list[int]] = {}
     for index, node in enumerate(nodes):
@@ -119,7 +113,29 @@ def _rounds(nodes: Sequence[Node]) -> list[list[int]]:
         if node.op is Op.INVERT:
             rounds.setdefault(depth[index], []).append(index)
             depth[index] += 1
-    return [rounds[number] for number in sorted(rounds)]
+    return [rounds[number] for number in sorted(rounds)], depth
+
+
+def _bodies(nodes: Sequence[Node], goals: Sequence[Sequence[int]], depths: dict[int, int]) -> list[set[int]]:
+    """The nodes of each leaf. One belongs to the first leaf that needs it, but inputs and literals are in any.
+
+    A sum goes with a product that it uses, if it can. Otherwise the product would be reduced only to cross over.
+    """
+    sums: dict[int, list[int]] = {}
+    for index, node in enumerate(nodes):
+        for arg in node.args:
+            if node.op in (Op.ADD, Op.SUB) and nodes[arg].op in (Op.MUL, Op.SQUARE):
+                sums.setdefault(arg, []).append(index)
+
+    done = {index for index, node in enumerate(nodes) if node.op is Op.INVERT}
+    bodies = []
+    for number, goal in enumerate(goals):
+        body = _ancestors(nodes, goal, done)
+        ready = [user for index in body for user in sums.get(index, ()) if depths[user] <= number]
+        body |= _ancestors(nodes, ready, done)
+        done.update(index for index in body if nodes[index].args)
+        bodies.append(body)
+    return bodies
 
 
 def _held(parameters: Iterable[Parameter]) -> list[int]:

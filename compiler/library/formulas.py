@@ -14,6 +14,7 @@ from mumford.compiler.laws.formula import Formula
 from mumford.compiler.laws.system import System
 from mumford.compiler.library.names import local_names, spell
 from mumford.compiler.library.parts import Argument, Component, Example, Function, Part, Routine, Struct
+from mumford.dsl.syntax import text_of
 
 MAX_QUOTED = 1500  # characters of a formula that claims nothing, so that only its text says what it does
 
@@ -54,6 +55,8 @@ def _describe(formula: Formula, graph: Graph) -> str:
     lines = [formula.claim + "." if formula.claim else f"The formula {formula.name}.", formula.doc]
     if formula.model:
         lines.append(f"For the curve {formula.model}.")
+    if assumptions := [text_of(condition.span) for condition in formula.constants.assumptions]:
+        lines.append(f"It assumes {', '.join(dict.fromkeys(assumptions))}.")
     if formula.authors:
         lines.append(f"By {formula.authors}.")
     lines.append(f"From {PurePath(formula.span.source.path).name}, where it costs {formula.cost}.")

@@ -10,6 +10,7 @@ from mumford.compiler.kernel import Choices
 from mumford.compiler.library.link import Library
 from mumford.compiler.library.options import Options
 from mumford.dsl.diagnostics import MumfordError
+from mumford.folder.workers import emit_all
 from mumford.folder.write import Folder, manifest_name, stamp
 from mumford.targets.folder import render, text
 from mumford.targets.folder.bindings import render_bindings
@@ -46,12 +47,13 @@ def unit_for(library: Library, target: Target, options: Options, banner: str = "
     return Unit(library.name, library.storage, kernels, banner, guard, header, options.frame_pointer)
 
 
-def assemble(library: Library, options: Options, command: str, targets: Sequence[Target]) -> Folder:
+def assemble(library: Library, options: Options, command: str, targets: Sequence[Target], jobs: int = 1) -> Folder:
     _require_distinct_symbols(library, targets)
     generator = f"{stamp(library.name)} {VERSION}"
     banner = f"{generator}. Do not edit it, but run again:\n\n    {command}\n\nIt is yours, to use under any licence."
     loops = _vector_loops(library, targets, always=options.target is not None)
-    emitted = {target.name: target.emit(unit) for target, unit in _units(library, targets, loops, options, banner)}
+    units = list(_units(library, targets, loops, options, banner))
+    emitted = dict(zip((target.name for target, _ in units), emit_all(units, jobs), strict=True))
 
     files = {name: content for output in emitted.values() for name, content in output.files.items()}
     files |= render.render_c(library, targets, loops, banner, back_ends.NAMES, options.self_test)

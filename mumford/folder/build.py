@@ -15,17 +15,23 @@ from mumford.folder.write import Folder
 
 
 def build(
-    sources: Sources, out: str | os.PathLike[str] | None = None, *, check: bool = False, **keywords: Unpack[Keywords]
+    sources: Sources,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    check: bool = False,
+    jobs: int = 1,
+    **keywords: Unpack[Keywords],
 ) -> Folder:
     """Compiles shipped curves, curve files and formula files, as `mumford build` does, and writes the folder `out`.
 
     With `check`, it writes nothing and raises MumfordError if `out` is stale. Without `out`, it only returns the files.
+    `jobs` processes compile the variants, under the usual rules of `multiprocessing`.
     """
     if check and out is None:
         raise TypeError("check needs the folder `out`")
     options = Options.of(**keywords)
     targets = choose_targets(options)
-    folder = assemble(plan(sources, options), options, command_line(listed(sources), options), targets)
+    folder = assemble(plan(sources, options), options, command_line(listed(sources), options), targets, jobs)
     if out is not None and not check:
         folder.write(out)
     elif out is not None and (stale := folder.stale(out)):
@@ -41,7 +47,9 @@ def command_line(sources: Sequence[str], options: Options) -> str:
         flag, value = f"--{field.name.replace('_', '-')}", getattr(options, field.name)
         if value == getattr(Options(), field.name):
             continue
-        if isinstance(value, dict):
+        if field.name == "tuning":
+            words += [flag, Path(value).name]
+        elif isinstance(value, dict):
             words += [word for name in sorted(value) for word in (flag, f"{name}={value[name]}")]
         elif isinstance(value, tuple):
             words += [flag, ",".join(sorted(set(value)))]

@@ -79,14 +79,64 @@ static inline void fe_negate_if(fe *r, const fe *a, uint64_t flag)
     fe_select(r, a, &negative, flag);
 }
 
-/* r[0..n) = entry `index` of a table whose entries are n elements each, or zeros if there is no such entry.
- * Reads the whole table, which r must not overlap. Inlined, n is known, and r stays in vector registers. */
-static MF_INLINE void fe_lookup(fe *restrict r, const fe *restrict table, size_t n, size_t entries, uint64_t index)
+/* The widest vector that is sure to be real, and the asm constraint for its registers. */
+#if defined(__GNUC__) && (defined(__SSE2__) || defined(__ARM_NEON))
+#if (defined(__AVX2__) || defined(MF_VARIANT_AVX2)) && !defined(_WIN32) && !defined(__CYGWIN__)
+typedef uint32_t mf_vector __attribute__((vector_size(32)));
+#else
+typedef uint32_t mf_vector __attribute__((vector_size(16)));
+#endif
+#if defined(__SSE2__)
+#define MF_VECTOR_REGISTER "+x"
+#else
+#define MF_VECTOR_REGISTER "+w"
+#endif
+#endif
+
+#if defined(MF_VECTOR_REGISTER)
+/* fe_lookup, on entries of `size` bytes, which is at least one vector. Each pass over the table gathers four vectors
+ * of an entry. One that would pass its end is moved back, and the compiler drops those that then repeat another. */
+static MF_INLINE void mf_lookup_vectors(char *r, const char *table, size_t size, size_t entries, uint64_t index)
 {
+    const mf_vector zero = {0};
+    mf_vector wanted = zero + (uint32_t)(index | ~mf_mask(mf_word_is_zero(index >> 32)));
+    __asm__("" : MF_VECTOR_REGISTER(wanted)); /* hides that its lanes are equal, so that no mask becomes a branch */
+    MF_UNROLL
+    for (size_t start = 0; start < size; start += 4 * sizeof zero) {
+        mf_vector found[4] = {{0}}, counter = zero;
+        size_t offset[4];
+        MF_UNROLL
+        for (size_t i = 0; i < 4; i++)
+            offset[i] = start + (i + 1) * sizeof zero <= size ? start + i * sizeof zero : size - sizeof zero;
+        for (size_t entry = 0; entry < entries; entry++, counter += 1) {
+            const mf_vector mask = (mf_vector)(counter == wanted);
+            MF_UNROLL
+            for (size_t i = 0; i < 4; i++) {
+                mf_vector piece;
+                memcpy(&piece, table + entry * size + offset[i], sizeof piece);
+                found[i] |= piece & mask;
+            }
+        }
+        MF_UNROLL
+        for (size_t i = 0; i < 4; i++)
+            memcpy(r + offset[i], &found[i], sizeof zero);
+    }
+}
+#endif
+
+/* r[0..n) = entry `index` of a table whose entries are n elements each, or zeros if there is no such entry.
+ * Reads the whole table, which r must not overlap. It is inlined so that n is known. */
+static MF_INLINE void fe_lookup(fe *r, const fe *table, size_t n, size_t entries, uint64_t index)
+{
+#if defined(MF_VECTOR_REGISTER)
+    if (n * sizeof *r >= sizeof(mf_vector)) {
+        mf_lookup_vectors((char *)r, (const char *)table, n * sizeof *r, entries, index);
+        return;
+    }
+#endif
     memset(r, 0, n * sizeof *r);
     for (size_t entry = 0; entry < entries; entry++) {
         const uint64_t mask = mf_mask(mf_word_is_zero(mf_barrier(entry) ^ index));
-        MF_UNROLL
         for (size_t j = 0; j < n; j++) {
             MF_UNROLL
             for (size_t i = 0; i < MF_WORDS; i++)

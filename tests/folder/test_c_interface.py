@@ -90,8 +90,7 @@ def test_two_single_headers_share_a_file_and_define_only_prefixed_names(tmp_path
         #include "one.h"
         #include "two.h"
         #include "one.h"
-        int main(void) { return one_self_test() | two_self_test(); }
-    """
+        int main(void) { return one_self_test() | two_self_test(); }\n"""
     toolchain = Toolchain(tool("gcc"), (*FUSSY, "-O0"))
     toolchain.run(toolchain.program(tmp_path, main, tmp_path / "main"))
     run("clang", *FUSSY, "-fsyntax-only", tmp_path / "main.c")

@@ -95,11 +95,17 @@ def test_two_things_with_one_c_name_are_refused(command, names, message):
     assert message in command("clash.law", "--prime", "101", "--name", "f", "-o", "out", status=1)
 
 
+@pytest.mark.parametrize(("name", "message"), [("sign", "is wrong|are wrong"), ("cost", "cost")])
+def test_a_formula_that_fails_its_check_is_not_built(name, message):
+    with pytest.raises(mumford.MumfordError, match=message):
+        mumford.build(shared(f"examples/wrong/{name}.law"), prime=101)
+
+
 def test_the_same_bytes_from_any_folder_and_hash_seed_without_a_c_compiler(folder, tmp_path):
     stamped = json.loads((folder / "f_manifest.json").read_text())["command"]
     shutil.copy(sample.LAW, tmp_path)
     environment = {**os.environ, "PYTHONHASHSEED": "12345", "PATH": "", "LC_ALL": "C"}
-    sample.run(sys.executable, "-m", *shlex.split(stamped), cwd=tmp_path, env=environment)
+    sample.run(sys.executable, "-m", *shlex.split(stamped), "--jobs=2", cwd=tmp_path, env=environment)
     assert contents(tmp_path / "DIR") == contents(folder)
 
 

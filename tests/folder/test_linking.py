@@ -25,7 +25,7 @@ int main(void)
 def work(tmp_path_factory):
     """Objects of two builds of one curve and of another curve, from one directory."""
     directory = tmp_path_factory.mktemp("linking")
-    curves = {"first": "x^3 + 3*x + 5", "second": "x^3 + 3*x + 5", "other": "x^5 + 3*x^3 + 7*x + 1"}
+    curves = {"first": "x^3 + 3*x + 5", "second": "x^3 + 3*x + 5", "other": "x^3 + 7"}
     for name, f in curves.items():
         (directory / "curve.toml").write_text(f'name = "toy"\np = "2^61 - 1"\nequation = "y^2 = {f}"\n')
         options = {"only": "point_add,fe_mul", "self_test": True, "frame_pointer": name == "second"}
