@@ -14,6 +14,12 @@ _MODULES = {
     "CheckReport": "mumford.laws.checking",
     "Checked": "mumford.laws.checking",
     "Counted": "mumford.laws.counting",
+    "Comparison": "mumford.comparing.compare",
+    "Explanation": "mumford.explaining.stages",
+    "Tuning": "mumford.compiler.library.tuning",
+    "compare": "mumford.comparing.compare",
+    "explain": "mumford.explaining.stages",
+    "tune": "mumford.tuning.tune",
     "Folder": "mumford.folder.write",
     "Imported": "mumford.laws.importing",
     "Loaded": "mumford.native.load",
@@ -27,6 +33,11 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from mumford.comparing.compare import Comparison as Comparison
+    from mumford.comparing.compare import compare as compare
+    from mumford.compiler.library.tuning import Tuning as Tuning
+    from mumford.explaining.stages import Explanation as Explanation
+    from mumford.explaining.stages import explain as explain
     from mumford.folder.build import build as build
     from mumford.folder.write import Folder as Folder
     from mumford.laws.checking import Checked as Checked
@@ -41,6 +52,7 @@ if TYPE_CHECKING:
     from mumford.native.load import Loaded as Loaded
     from mumford.native.load import Point as Point
     from mumford.native.load import load as load
+    from mumford.tuning.tune import tune as tune
 else:
     __all__ = ["MumfordError", "__version__", *_MODULES]
 

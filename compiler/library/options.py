@@ -1,5 +1,6 @@
 """What a user can ask of a build."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack, get_args
@@ -8,7 +9,7 @@ from mumford.compiler.field.storage import Layout
 from mumford.compiler.kernel import Reduce
 from mumford.dsl.diagnostics import MumfordError
 
-Schedule = Literal["auto", "plain", "tradeoff"]
+Schedule = Literal["auto", "plain", "tradeoff", "products"]
 
 
 class Keywords(TypedDict, total=False):
@@ -24,6 +25,7 @@ class Keywords(TypedDict, total=False):
     layout: Layout
     reduce: Reduce
     schedule: Schedule
+    tuning: str | os.PathLike[str] | None
     methods: Sequence[str]
     window: int | None
     table_size: int | None
@@ -47,6 +49,7 @@ class Options:
     layout: Layout = "private"
     reduce: Reduce = "lazy"
     schedule: Schedule = "auto"
+    tuning: str | os.PathLike[str] | None = None  # a file, or "none"; by default, the one beside the curve or first file
     methods: tuple[str, ...] = ()  # ("all",) is every method that applies
     window: int | None = None
     table_size: int | None = None

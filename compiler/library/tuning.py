@@ -20,7 +20,15 @@ from mumford.dsl.files import read_source
 
 SUFFIX = ".tune"
 WIDTHS = range(2, 9)
-KEYS = {"prime": str, "cpu": str, "montgomery": bool, "formulas": dict, "windows": dict, "kernels": dict}
+KEYS = {
+    "prime": str,
+    "cpu": str,
+    "montgomery": bool,
+    "coordinates": str,
+    "formulas": dict,
+    "windows": dict,
+    "kernels": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Tuning:
     prime: int | None = None
     cpu: str = ""
     montgomery: bool = False  # elements are in Montgomery form, although the prime has a special shape
+    coordinates: str | None = None  # the system that `windows` are for, if not the default
     formulas: Mapping[str, Schedule] = field(default_factory=dict)  # what `--schedule auto` means for each
     windows: Mapping[str, int] = field(default_factory=dict)  # by method
     kernels: Mapping[str, Mapping[str, Tuned]] = field(default_factory=dict)  # by target, and then by name
@@ -59,6 +68,7 @@ class Tuning:
 
         lines = ["# Found by `mumford tune`. These choices change speed, and never a result."]
         lines += [line("prime", str(self.prime)), line("cpu", self.cpu), *[line("montgomery", True)] * self.montgomery]
+        lines += [line("coordinates", self.coordinates)] if self.coordinates else []
         for title, table in (("formulas", self.formulas), ("windows", self.windows)):
             lines += ["", f"[{title}]", *(line(key, table[key]) for key in sorted(table))] if table else []
         for target, entries in sorted(self.kernels.items()):
@@ -121,4 +131,5 @@ def read_tuning(path: Path) -> Tuning:
         target: {name: tuned(table(entry, name), name) for name, entry in table(entries, target).items()}
         for target, entries in data.get("kernels", {}).items()
     }
-    return Tuning(**data | {"prime": int(prime), "kernels": kernels})
+    data.update(prime=int(prime), kernels=kernels)
+    return Tuning(**data)

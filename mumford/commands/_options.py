@@ -72,8 +72,9 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "schedule": {
         "type": click.Choice(get_args(Schedule)),
         "default": "auto",
-        "help": "Formulas as written (plain), or with products traded for squares (tradeoff).",
+        "help": "Formulas as written (plain), with products traded for squares (tradeoff), or back (products).",
     },
+    "tuning": {"metavar": "FILE", "help": "What `mumford tune` wrote, or `none`.  [default: NAME.tune beside the source]"},
     "methods": {
         "metavar": "NAME,...",
         "multiple": True,

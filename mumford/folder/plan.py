@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mumford.compiler.check.checker import check_formula
@@ -19,8 +19,11 @@ from mumford.compiler.library.formulas import plan_formulas
 from mumford.compiler.library.link import Library, link
 from mumford.compiler.library.names import prefix_from, require_prefix, spell
 from mumford.compiler.library.options import Options
+from mumford.compiler.library.tuning import Tuning
+from mumford.compiler.tradeoff.schedules import Scheduler
 from mumford.dsl.diagnostics import MumfordError, did_you_mean
 from mumford.dsl.expressions import parse_integer, parse_rational
+from mumford.folder.tuned import find_tuning
 
 Sources = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -36,27 +39,28 @@ class Inputs:
     curve: CurveDefinition | None
     laws: laws.Library
     formulas: Sequence[tuple[Formula, Graph]]  # those that become kernels, each with its constants bound
+    tuning: Tuning
 
 
 def listed(sources: Sources) -> list[str]:
     return [os.fspath(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
 
 
-def plan(sources: Sources, options: Options) -> Library:
-    inputs = read_inputs(sources, options)
-    for formula, _ in inputs.formulas:
-        _require_correct(formula)
-    storage = choose_storage(inputs.p, options.layout)
+def plan(sources: Sources, options: Options, tuning: Tuning | None = None) -> Library:
+    """`tuning` stands in for the tuning file."""
+    inputs = read_inputs(sources, options, tuning)
+    storage = choose_storage(inputs.p, options.layout, inputs.tuning.montgomery)
     components = [plan_field(storage), plan_formulas(inputs.name, inputs.p, inputs.formulas)]
     if inputs.curve:
-        components.append(plan_curve(inputs.curve, options, inputs.laws, [formula for formula, _ in inputs.formulas]))
+        formulas = [formula for formula, _ in inputs.formulas]
+        components.append(plan_curve(inputs.curve, options, inputs.laws, formulas, inputs.tuning))
     only, known = [spell(name) for name in options.only], [formula.name for formula in inputs.laws.formulas]
-    return link(inputs.name, storage, components, only, known)
+    return replace(link(inputs.name, storage, components, only, known), tuning=inputs.tuning)
 
 
-def read_inputs(sources: Sources, options: Options) -> Inputs:
+def read_inputs(sources: Sources, options: Options, tuning: Tuning | None = None) -> Inputs:
     names = listed(sources)
-    curves = [name for name in names if _is_curve(name)]
+    curves = [name for name in names if is_curve(name)]
     paths = [Path(name) for name in names if name not in curves]
     if len(curves) > 1:
         message = f"a library has one curve, and both {curves[0]} and {curves[1]} are named"
@@ -69,16 +73,21 @@ def read_inputs(sources: Sources, options: Options) -> Inputs:
     default = curve.name if curve else prefix_from(Path(os.path.abspath(paths[0])).stem if paths else "field")
     name = default if options.name is None else options.name
     require_prefix(name)
+    tuning = tuning or find_tuning(next(iter(curves or names), None), p, options)
+    for formula in formulas:
+        _require_correct(formula)
+    scheduler = Scheduler(options.schedule, p, tuning.formulas)
+    formulas = [scheduler.public(formula, library) for formula in formulas]
     if curve:
         if options.set:
             raise MumfordError("--set is for builds without a curve", hint="a curve's constants come from its equation")
         graphs = bind_formulas(curve, formulas)
     else:
         graphs = _bind_without_curve(formulas, library, p, options)
-    return Inputs(name, p, curve, library, list(zip(formulas, graphs, strict=True)))
+    return Inputs(name, p, curve, library, list(zip(formulas, graphs, strict=True)), tuning)
 
 
-def _is_curve(source: str) -> bool:
+def is_curve(source: str) -> bool:
     """A formula file may have any suffix but .toml. A bare word that is no file is taken for a curve's name."""
     suffix = Path(source).suffix.lower()
     return suffix == ".toml" or source in shipped_curves() or not (suffix or os.path.exists(source) or os.sep in source)

@@ -4,7 +4,7 @@ import ctypes
 import random
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from mumford.native.calls import Call, Native
 from mumford.native.toolchain import Toolchain
 from mumford.targets.target import Target, Unit
 from mumford.timing.harness import Case, Contestant, Same
+from mumford.timing.parallel import in_parallel
 
 
 def of_function(
@@ -29,7 +30,7 @@ def of_function(
     interface = native.interface
     arguments = interface.arguments[function]
     calls = [Call(function, inputs, alias=alias or {}) for inputs, _ in answers]
-    homes = interface.homes(calls[0])
+    homes = interface.homes(calls[0], interface.pack(calls[0]))
 
     def passed(position: int, content: bytes) -> bytes | int | Same:
         if arguments[position].is_integer:
@@ -98,16 +99,27 @@ def of_kernels(
     kernels: Mapping[str, Kernel], storage: Storage, target: Target, toolchain: Toolchain | None = None
 ) -> list[Built]:
     """Compiles kernels by themselves, with no folder around them. The keys name the contestants."""
-    numbered = [replace(k, graph=replace(k.graph, name=f"k{i}")) for i, k in enumerate(kernels.values())]
-    emitted = target.emit(Unit("timed", storage, numbered))
-    symbols = [target.symbol("timed", kernel.graph.name) for kernel in numbered]
-    table = [*(f"void {symbol}(void);" for symbol in symbols), f"void (*mf_table[])(void) = {{{', '.join(symbols)}}};"]
+    units = [Unit(f"timed{number}", storage, [kernel]) for number, kernel in enumerate(kernels.values())]
+    emitted = list(in_parallel(target.emit, units))
+    reports = [output.kernels[unit.kernels[0].graph.name] for unit, output in zip(units, emitted, strict=True)]
+    files = {name: text for output in emitted for name, text in output.files.items()}
+    files["table.c"] = table_of([report["symbol"] for report in reports])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        for name, text in {**emitted.files, "table.c": "\n".join(table)}.items():
+        for name, text in files.items():
             Path(scratch, name).write_text(text, encoding="utf-8")
         library = ctypes.CDLL(str((toolchain or Toolchain()).shared_library(Path(scratch), Path(scratch, "k.so"))))
-    addresses = (ctypes.c_void_p * len(symbols)).in_dll(library, "mf_table")
+    parts = zip(kernels.items(), addresses_in(library, len(units)), reports, emitted, strict=True)
     return [
-        Built(of_graph(name, address, k.graph, storage), emitted.kernels[k.graph.name], "".join(emitted.files.values()))
-        for name, address, k in zip(kernels, addresses, numbered, strict=True)
+        Built(of_graph(name, address, kernel.graph, storage), report, "".join(output.files.values()))
+        for (name, kernel), address, report, output in parts
     ]
+
+
+def table_of(symbols: Sequence[str]) -> str:
+    """C that exports the addresses of kernels, whose own symbols are hidden."""
+    declarations = "".join(f"void {symbol}(void);\n" for symbol in symbols)
+    return f"{declarations}void (*mf_table[])(void) = {{{', '.join([*symbols, '0'])}}};\n"
+
+
+def addresses_in(library: ctypes.CDLL, count: int) -> list[int]:
+    return list((ctypes.c_void_p * count).in_dll(library, "mf_table"))

@@ -1,0 +1,33 @@
+"""`mumford explain`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mumford.commands._options import shared
+from mumford.explaining.stages import STAGES, explain
+from mumford.saving import save
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--formula", "--only", metavar="NAME", help="A formula, or a curve's routine such as mf_add or fe_mul.")
+@click.option(
+    "--stage", type=click.Choice([*STAGES, "all"]), default="bounds", show_default=True, help="What to print."
+)
+@click.option("--svg", metavar="FILE", type=Path, help="Also draw the graph, its bounds and the register pressure.")
+@shared("target", "triple", "prime", "set", "coordinates", "layout", "reduce", "schedule", "tuning", "methods")
+def command(sources: tuple[str, ...], formula: str | None, stage: str, svg: Path | None, **options: Any) -> None:
+    """Show one formula after any stage: bounds, reductions, order, registers.
+
+    Without --formula, it is the first formula of the files, or else the curve's doubling. The target is x86-64
+    unless --target names another.
+    """
+    explanation = explain(sources, formula, **options)
+    for shown in (name for name in STAGES if stage in (name, "all")):
+        click.echo(f"==== {shown} ====\n{explanation.text(shown)}\n" if stage == "all" else explanation.text(shown))
+    if svg:
+        save(svg, explanation.svg())
+    if formula is None and explanation.others:
+        click.echo(f"This is {explanation.name}. --formula can also name {', '.join(explanation.others)}.", err=True)

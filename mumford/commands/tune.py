@@ -1,0 +1,44 @@
+"""`mumford tune`"""
+
+import shlex
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mumford.commands._options import shared
+from mumford.folder.plan import is_curve
+from mumford.folder.tuned import beside, shipped_name
+from mumford.tuning.tune import SECONDS, tune
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", type=Path, help="[default: NAME.tune, beside the curve or first file]")
+@click.option(
+    "--seconds",
+    "--budget",
+    type=click.FloatRange(0, min_open=True),
+    default=SECONDS,
+    show_default=True,
+    help="How long to search for.",
+)
+@shared("target", "prime", "name", "set", "coordinates", "only", "layout", "window", "tuning")
+def command(sources: tuple[str, ...], output: Path | None, **options: Any) -> None:
+    """Search for the fastest kernels on this CPU and record the choice.
+
+    The file is rewritten after each gain, so an interrupt loses nothing, and another run goes on from it. A shipped
+    curve's goes to the current folder. It needs a C compiler.
+    """
+    source = next(filter(is_curve, sources), sources[0])
+    found = beside(source)
+    output = output or (Path(found.name) if shipped_name(source) else found)
+    try:
+        tune(sources, output, progress=partial(click.echo, err=True), **options)
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        if not output.exists():
+            raise
+    how = "by itself" if output.resolve() == found.resolve() else f"with --tuning {shlex.quote(str(output))}"
+    click.echo(f"The choices are in {output}, which `mumford build` reads {how}.", err=True)

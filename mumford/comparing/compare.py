@@ -1,0 +1,130 @@
+"""Every combination of the values asked for is built, and all their operations are timed in one interleaved run."""
+
+import math
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from mumford.comparing.report import Comparison, Row
+from mumford.compiler.curve.strategy import Strategy
+from mumford.compiler.library.names import spell
+from mumford.compiler.library.options import Options
+from mumford.compiler.tradeoff.schedules import derive
+from mumford.dsl.diagnostics import MumfordError
+from mumford.folder.plan import Inputs, Sources, listed, read_inputs
+from mumford.timing.builds import Product, Progress, Recipe, build_all, silent
+from mumford.timing.harness import Contestant, measure
+from mumford.timing.host import cpu_name, runnable_target
+from mumford.timing.workloads import Workload
+
+__all__ = ["Comparison", "compare"]
+
+SECONDS = 5.0
+MOST_ALTERNATIVES = 100
+MULTIPLICATIONS = ("point_mul", "point_mul_vartime")
+
+
+def compare(
+    sources: Sources,
+    *,
+    schedule: Sequence[str] = (),
+    reduce: Sequence[str] = (),
+    coordinates: Sequence[str] = (),
+    target: Sequence[str] = (),
+    seconds: float = SECONDS,
+    progress: Progress = silent,
+    **shared: Any,
+) -> Comparison:
+    """Each of the four lists gives values to try, and may be one string with commas. `shared` are options of `build`.
+
+    By default it tries auto, plain and tradeoff, each lazy and eager, on the best target that this machine runs.
+    """
+    require_seconds(seconds)
+    base, systems = Options.of(**shared), _names(coordinates) or [None]
+    inputs = read_inputs(sources, replace(base, schedule="plain", coordinates=systems[0]))
+    if not inputs.curve and not inputs.formulas:
+        raise MumfordError("there is nothing to compare: these files hold no formula")
+    has_products = any(derive(formula, "products", False) is not formula for formula, _ in inputs.formulas)
+    values: tuple[list[Any], ...] = (
+        systems,
+        [runnable_target(name).name for name in _names(target)] or [None],
+        _names(reduce) or ["lazy", "eager"],
+        _names(schedule) or ["auto", "plain", "tradeoff", *["products"] * has_products],
+    )
+    if (count := math.prod(map(len, values))) > MOST_ALTERNATIVES:
+        raise MumfordError(f"that makes {count} alternatives, and the limit is {MOST_ALTERNATIVES}")
+
+    recipes = []
+    for system, variant, reduction, form in product(*values):
+        # Tuning is for what `auto` builds, and would flatter whichever other schedule happens to be the same.
+        tuning = base.tuning if form == "auto" else "none"
+        options = replace(base, coordinates=system, target=variant, reduce=reduction, schedule=form, tuning=tuning)
+        recipes.append(Recipe(tuple(listed(sources)), replace(options, only=_operations(inputs, options))))
+    progress(f"building {count} alternatives")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        built = build_all(recipes, Path(scratch), progress)
+
+    workload = Workload(inputs.curve) if inputs.curve else None
+    entries = [(item, *entry) for item in built for entry in _entries(item, inputs, workload)]
+    if not entries:
+        raise MumfordError("there is nothing to time", hint="--only takes formulas and scalar multiplications here")
+    progress(f"checking and timing {len(entries)} operations")
+    timings = measure([contestant for _, _, contestant, _ in entries], seconds)
+    rows = [
+        Row(inputs.name, operation, _coordinates(item, inputs, operation), _settings(item), counts, timing)
+        for (item, operation, _, counts), timing in zip(entries, timings, strict=True)
+    ]
+    order = list(dict.fromkeys(row.operation for row in rows))
+    return Comparison(inputs.name, cpu_name(), sorted(rows, key=lambda row: order.index(row.operation)))
+
+
+def require_seconds(seconds: float) -> None:
+    if not 0 < seconds < math.inf:
+        raise MumfordError(f"the time must be a positive number of seconds, and it is {seconds}")
+
+
+def _names(values: Sequence[str]) -> list[Any]:
+    listed = [values] if isinstance(values, str) else values
+    return list(dict.fromkeys(name.strip() for value in listed for name in value.split(",") if name.strip()))
+
+
+def _operations(inputs: Inputs, options: Options) -> tuple[str, ...]:
+    """The functions to build."""
+    names = list(options.only or (formula.name for formula, _ in inputs.formulas))
+    if inputs.curve:
+        methods = Strategy(inputs.curve, replace(options, schedule="plain"), inputs.laws).methods
+        names += [*(() if options.only else MULTIPLICATIONS), *(f"point_mul_{method}" for method in methods)]
+    return tuple(dict.fromkeys([*names, *["kummer_from_point"] * ("kummer_mul" in names)]))
+
+
+def _settings(item: Product) -> Options:
+    return replace(item.recipe.options, target=item.recipe.options.target or item.target)
+
+
+def _entries(
+    item: Product, inputs: Inputs, workload: Workload | None
+) -> Iterator[tuple[str, Contestant, Mapping[str, int]]]:
+    """Each operation of one alternative, with its counts. A scalar multiplication has none: see its roles'."""
+    options = _settings(item)
+    label = ", ".join(filter(None, (options.coordinates, options.target, options.reduce, options.schedule)))
+    for formula, _ in inputs.formulas:
+        name = spell(formula.name)
+        yield formula.name, item.formula(name, f"{formula.name} ({label})"), item.counts(name)
+    if workload is None:
+        return
+    for role in item.manifest["scalar_multiplication"]["roles"]:
+        if (name := f"mf_{role}") in item.reports and not any(formula.name == role for formula, _ in inputs.formulas):
+            yield role, item.kernel(name, f"{role} ({label})"), item.counts(name)
+    for name in options.only:
+        if name in ("point_mul", "kummer_mul") or name.startswith("point_mul_"):
+            yield name, workload.contestant(f"{name} ({label})", item.native, name), {}
+
+
+def _coordinates(item: Product, inputs: Inputs, operation: str) -> str | None:
+    for formula, _ in inputs.formulas:
+        if formula.name == operation:
+            return next((point.system.name for point in formula.points if point.system), None)
+    return str(item.manifest["scalar_multiplication"]["coordinates"])

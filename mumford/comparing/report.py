@@ -1,0 +1,124 @@
+"""A comparison's results as a table, JSON, CSV or a page."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mumford.compiler.library.options import Options
+from mumford.pictures import Bar, bar_chart, render
+from mumford.tables import columns
+from mumford.timing.statistics import Timing
+
+COUNTS = ("M", "S", "D", "a", "R", "instructions", "spills")
+SETTINGS = ("coordinates", "target", "reduce", "schedule")
+NOISY = "The machine was too busy for the figures marked noisy: they are 10th percentiles, and only a guide."
+
+
+@dataclass(frozen=True)
+class Row:
+    curve: str
+    operation: str
+    coordinates: str | None
+    options: Options
+    counts: Mapping[str, int]  # as compiled; instructions and spills only for assembly
+    timing: Timing
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    cpu: str
+    rows: Sequence[Row]
+
+    def fastest(self, operation: str) -> Row:
+        return min((row for row in self.rows if row.operation == operation), key=lambda row: row.timing.cycles)
+
+    def records(self) -> list[dict[str, Any]]:
+        """What `--json` prints. `ratio` and `within_noise` compare a row with the fastest for its operation."""
+        records = []
+        for row in self.rows:
+            timing, best = row.timing, self.fastest(row.operation).timing
+            records.append(
+                {
+                    "curve": row.curve,
+                    "operation": row.operation,
+                    "coordinates": row.coordinates,
+                    "schedule": row.options.schedule,
+                    "reduce": row.options.reduce,
+                    "target": row.options.target,
+                    **{key: row.counts.get(key) for key in COUNTS},
+                    "cycles": round(timing.cycles, 1),
+                    "spread": round(timing.spread, 4),
+                    "ratio": round(timing.cycles / best.cycles, 4),
+                    "fastest": timing is best,
+                    "within_noise": timing is not best and not timing.differs_from(best),
+                    "noisy": timing.noisy,
+                }
+            )
+        return records
+
+    def json(self) -> str:
+        return json.dumps(self.records(), indent=2) + "\n"
+
+    def csv(self) -> str:
+        records, text = self.records(), io.StringIO()
+        writer = csv.DictWriter(text, list(records[0]))
+        writer.writeheader()
+        writer.writerows(records)
+        return text.getvalue()
+
+    def __str__(self) -> str:
+        heading, rows = self._cells(self.records())
+        lines = [f"{self._title}, in core cycles on {self.cpu}", "", columns(heading, rows, right=self._numbers)]
+        return "\n".join([*lines, *["", NOISY] * self._noisy])
+
+    def html(self) -> str:
+        sections = []
+        for operation in dict.fromkeys(row.operation for row in self.rows):
+            records = [record for record in self.records() if record["operation"] == operation]
+            heading, rows = self._cells(records)
+            chart = bar_chart(f"{operation}, in cycles", [self._bar(record) for record in records])
+            sections.append({"operation": operation, "chart": chart, "heading": heading, "rows": rows})
+        note = NOISY if self._noisy else ""
+        page = {"title": self._title, "cpu": self.cpu, "note": note, "sections": sections, "numbers": self._numbers}
+        return str(render("comparison.html.j2", **page))
+
+    @property
+    def _numbers(self) -> tuple[str, ...]:
+        return (*COUNTS, "cycles", "spread", "ratio")
+
+    @property
+    def _noisy(self) -> bool:
+        return any(row.timing.noisy for row in self.rows)
+
+    @property
+    def _varied(self) -> list[str]:
+        records = self.records()
+        return [key for key in SETTINGS if len({record[key] for record in records}) > 1] or ["schedule"]
+
+    @property
+    def _title(self) -> str:
+        first = self.records()[0]
+        return ", ".join([self.name, *(first[key] for key in SETTINGS if key not in self._varied and first[key])])
+
+    def _bar(self, record: Mapping[str, Any]) -> Bar:
+        label, cycles = ", ".join(filter(None, (record[key] for key in self._varied))), record["cycles"]
+        among_best = record["fastest"] or record["within_noise"]
+        return Bar(label, cycles, f"{cycles:,.0f}", 2 if among_best else 0, cycles * record["spread"] / 2)
+
+    def _cells(self, records: Sequence[Mapping[str, Any]]) -> tuple[list[str], list[list[str]]]:
+        keys = [key for key in ("operation", *self._varied, *COUNTS) if any(r[key] is not None for r in records)]
+        rows = [
+            [
+                *("" if record[key] is None else str(record[key]) for key in keys),
+                f"{record['cycles']:,.0f}",
+                f"{record['spread']:.1%}",
+                f"{record['ratio']:.3f}",
+                ", ".join(key.replace("_", " ") for key in ("fastest", "within_noise", "noisy") if record[key]),
+            ]
+            for record in records
+        ]
+        return [*keys, "cycles", "spread", "ratio", ""], rows

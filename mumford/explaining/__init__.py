@@ -1,0 +1,1 @@
+"""`mumford explain`: one formula after each stage of the compiler, as text or as a picture."""

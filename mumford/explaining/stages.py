@@ -1,0 +1,118 @@
+"""Finds the formula or routine to explain, and prints it after a stage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Unpack, get_args
+
+from mumford import targets
+from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.graph.printer import format_graph
+from mumford.compiler.kernel import Choices, Kernel
+from mumford.compiler.library.link import Joined, Library
+from mumford.compiler.library.names import spell
+from mumford.compiler.library.options import Keywords, Options
+from mumford.compiler.steps.simplify import simplify
+from mumford.dsl.diagnostics import MumfordError, did_you_mean
+from mumford.explaining.drawing import draw
+from mumford.explaining.trace import Trace
+from mumford.folder.plan import Sources, plan, read_inputs
+from mumford.tables import columns
+from mumford.targets.avx2.target import AVX2
+from mumford.targets.target import Target, Unit
+
+Stage = Literal["source", "graph", "simplified", "bounds", "limbs", "code"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+DEFAULT_TARGET = "x86-64"
+DEFAULT_ROUTINE = "mf_double"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    name: str
+    others: Sequence[str]  # what else the same sources could explain
+    source: str  # the formula as it is written, or what a routine is for
+    graph: Graph
+    kernels: Sequence[Kernel]  # more than one if it is cut at inversions
+    library: Library
+    target: Target
+
+    @cached_property
+    def traces(self) -> list[Trace]:
+        """Those of the scalar kernels, which a vector variant has too."""
+        scalar = self.target.scalar
+        return [Trace(scalar.compile(kernel, self.library.storage), scalar) for kernel in self.kernels]
+
+    def text(self, stage: Stage = "bounds") -> str:
+        if stage not in STAGES:
+            raise MumfordError(f"there is no stage {stage!r}", hint=f"the stages are {', '.join(STAGES)}")
+        if stage == "source":
+            return self.source
+        if stage == "graph":
+            return format_graph(self.graph)
+        if stage == "code":
+            files = self.target.emit(Unit(self.library.name, self.library.storage, self.kernels, self.name)).files
+            return "\n".join(files.values()).rstrip()
+        if stage == "limbs" and isinstance(self.target, AVX2):
+            vectorised = self.target.vectorise(self.kernels[0], self.library.storage)
+            assert vectorised is not None
+            return str(vectorised.program)
+        printer = {"simplified": _simplified, "bounds": _bounds, "limbs": _limbs}[stage]
+        return "\n\n".join(f"{trace.title}: {trace.summary}\n{printer(trace)}" for trace in self.traces)
+
+    def svg(self) -> str:
+        """The graph with its bounds, and register pressure over time. Of several parts, it draws the longest."""
+        return draw(max(self.traces, key=lambda trace: len(trace.pressure)))
+
+
+def _simplified(trace: Trace) -> str:
+    kernel, field = trace.compiled.kernel, trace.compiled.field
+    return str(simplify(kernel.graph, field.p, field.largest_coefficient, fuse=kernel.choices.reduce == "lazy"))
+
+
+def _limbs(trace: Trace) -> str:
+    return str(trace.compiled.program)
+
+
+def _bounds(trace: Trace) -> str:
+    heading = ["value", "bound", "state", "R", "operations", "alive", "spills"]
+    rows = [
+        [f"{v.name} = {v.expression}", v.bound, v.state, "R" * v.reduces, v.operations, v.alive, v.spills or ""]
+        for v in trace.values
+        if v.args or v.output
+    ]
+    shown = len(heading) - (trace.allocation is None)
+    return columns(heading[:shown], [row[:shown] for row in rows], right=heading[4:])
+
+
+def explain(sources: Sources, formula: str | None = None, **keywords: Unpack[Keywords]) -> Explanation:
+    """One formula of the sources or the shipped library, or a routine of a curve's library such as `mf_double`.
+
+    By default it is the first formula of the files, or else the curve's doubling. The options are those of `build`.
+    """
+    options = Options.of(**keywords)
+    if len(names := {*options.only, *filter(None, [formula])}) > 1:
+        raise MumfordError(f"explain takes one formula, and {' and '.join(sorted(names))} are named")
+    inputs = read_inputs(sources, replace(options, only=tuple(names)))
+    others = [item.name for item in inputs.laws.formulas]
+    name = next(iter([*names, *others, DEFAULT_ROUTINE]))
+    written = inputs.laws.formula(name) if inputs.laws.has_formula(name) else None
+
+    library = plan(sources, replace(options, only=(name,) if written else ()))
+    routines = {item.routine.graph.name: item for item in library.definitions if isinstance(item, Joined)}
+    if spell(name) not in routines:
+        known = [*others, *routines, *(item.name for item in inputs.laws.shipped())]
+        hint = did_you_mean(name, known) or f"this build has {', '.join(routines)}"
+        raise MumfordError(f"there is no formula or routine `{name}` to explain", hint=hint)
+    joined = routines[spell(name)]
+    target = targets.find(options.target or DEFAULT_TARGET, options.triple)
+    if not (joined.routine.looped and target.vector_loop(joined.routine.graph, library.storage, always=True)):
+        target = target.scalar
+    kernels = [
+        library.tuning.applied(kernel, library.storage, target.scalar.name)
+        for kernel in replace(library, definitions=[joined]).kernels(Choices(options.reduce))
+    ]
+    others = [other for other in others or ([] if written else routines) if other != name]
+    source = written.text if written else joined.routine.comment
+    return Explanation(name, others, source, joined.routine.graph, kernels, library, target)

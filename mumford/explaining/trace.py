@@ -1,0 +1,111 @@
+"""What the back end made of one kernel, value by value."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from mumford.compiler.field.representation import Double, Level
+from mumford.compiler.limb.program import Carry, Code
+from mumford.compiler.pipeline import Compiled
+from mumford.compiler.registers.model import Allocation, Move, Slot
+from mumford.compiler.steps.program import Kind
+from mumford.targets import text
+from mumford.targets.assembly.target import AssemblyTarget
+from mumford.targets.target import Target
+
+
+@dataclass(frozen=True)
+class Value:
+    name: str
+    expression: str
+    args: tuple[int, ...]  # the positions of the values that it reads
+    bound: str
+    state: str  # "input", "reduced", "partly reduced" or "unreduced"
+    reduces: bool  # it brings a double-width value back to single width
+    output: bool
+    operations: int  # on words
+    alive: int  # the most words alive while it is computed
+    spills: int
+
+
+@dataclass(frozen=True)
+class Trace:
+    compiled: Compiled
+    target: Target
+
+    @cached_property
+    def allocation(self) -> Allocation | None:
+        """A C compiler or LLVM allocates the registers of the other targets."""
+        return self.target.allocate(self.compiled) if isinstance(self.target, AssemblyTarget) else None
+
+    @property
+    def registers(self) -> int | None:
+        return len(self.target.instruction_set(False).registers) if isinstance(self.target, AssemblyTarget) else None
+
+    @cached_property
+    def pressure(self) -> list[int]:
+        """The computed words alive at each instruction. Inputs can wait in memory, and carries in the flags."""
+        program = self.compiled.program
+        last = {word: position for position, word in program.reads()}
+        changes = [0] * (len(program.instructions) + 1)
+        for position, instruction in enumerate(program.instructions):
+            for word in instruction.outs if instruction.code is not Code.LOAD else ():
+                if word in last and not isinstance(word, Carry):
+                    changes[position] += 1
+                    changes[last[word]] -= 1
+        return list(accumulate(changes[:-1]))
+
+    @cached_property
+    def spills(self) -> list[int]:
+        """For each store to the frame, the position of the instruction before it."""
+        positions = {instruction: i for i, instruction in enumerate(self.compiled.program.instructions)}
+        spills, position = [], 0
+        for item in self.allocation.code if self.allocation else ():
+            if not isinstance(item, Move):
+                position = positions.get(item.instruction, position)
+            elif isinstance(item.target, Slot):
+                spills.append(position)
+        return spills
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """In scheduled order."""
+        compiled, instructions = self.compiled, self.compiled.program.instructions
+        operations = Counter(instruction.step for instruction in instructions if instruction.code is not Code.LOAD)
+        spills = Counter(instructions[position].step for position in self.spills)
+        alive = Counter[int]()
+        for instruction, words in zip(instructions, self.pressure, strict=True):
+            alive[instruction.step] = max(alive[instruction.step], words)
+
+        wide, results = [isinstance(value, Double) for value in compiled.values], set(compiled.steps.results())
+        values = []
+        for i, (step, level) in enumerate(zip(compiled.steps.steps, compiled.levels, strict=True)):
+            state = "unreduced" if wide[i] else "reduced" if level is Level.TIGHT else "partly reduced"
+            values.append(
+                Value(
+                    step.name,
+                    compiled.steps.expression(i),
+                    step.args,
+                    text.bound_text(compiled, i) if step.kind is not Kind.FLAG else "0 or 1",
+                    state if step.args else "input",
+                    not wide[i] and (step.kind is Kind.PRODUCT or any(wide[arg] for arg in step.args)),
+                    i in results,
+                    operations[i],
+                    alive[i],
+                    spills[i],
+                )
+            )
+        return values
+
+    @property
+    def title(self) -> str:
+        return f"{self.compiled.kernel.graph.name} for {self.target.name}"
+
+    @property
+    def summary(self) -> str:
+        compiled = self.compiled
+        counts = text.counts_text(compiled.counts().items())
+        size = f"{len(compiled.program.instructions)} word operations, at most {max(self.pressure)} words alive"
+        spills = f", {len(self.spills)} spills" if self.allocation else ""
+        return f"{counts}; {compiled.field.name}; {size}{spills}"

@@ -1,0 +1,112 @@
+"""Builds whole libraries to be timed, many at once, and makes contestants of their functions and kernels."""
+
+import hashlib
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.library.link import Joined
+from mumford.compiler.library.options import Options
+from mumford.compiler.library.tuning import Tuning
+from mumford.dsl.diagnostics import MumfordError
+from mumford.folder.assemble import assemble, choose_targets
+from mumford.folder.plan import plan
+from mumford.native.calls import Native
+from mumford.native.toolchain import Toolchain
+from mumford.timing.contestants import addresses_in, of_graph, table_of
+from mumford.timing.harness import Contestant
+from mumford.timing.host import runnable_target
+from mumford.timing.parallel import in_parallel
+
+Progress = Callable[[str], None]
+
+LIBRARY = "library.so"
+GRAPHS = "graphs.pickle"  # written last, so it also marks a build as complete
+
+
+def silent(message: str) -> None:
+    """The Progress of the Python API, unless it is given another."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    sources: tuple[str, ...]
+    options: Options  # without a target, it is the one variant that a default folder would run here
+    toolchain: Toolchain = field(default_factory=Toolchain)
+    tuning: Tuning | None = None  # in place of the tuning file
+
+    def directory(self, root: Path) -> Path:
+        return root / hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+
+
+class Product:
+    """A library that has been built and loaded."""
+
+    def __init__(self, recipe: Recipe, directory: Path) -> None:
+        self.recipe = recipe
+        self.directory = directory
+        self.native = Native(directory, shared_library=directory / LIBRARY)
+        self.manifest = self.native.interface.manifest
+        self.storage = self.native.interface.storage
+        self.reports = _scalar_kernels(self.manifest)
+        self.target: str = list(self.manifest["targets"])[-1]  # a vector variant counts only if it has a loop
+        self.graphs: Mapping[str, Graph] = pickle.loads((directory / GRAPHS).read_bytes())  # of its routines
+
+    def kernel(self, name: str, label: str) -> Contestant:
+        """A routine that is one kernel, called directly."""
+        addresses = dict(zip(self.reports, addresses_in(self.native.library, len(self.reports)), strict=True))
+        return of_graph(label, addresses[name], self.graphs[name], self.storage)
+
+    def formula(self, name: str, label: str) -> Contestant:
+        """A formula's public function."""
+        function = self.native.library[f"{self.manifest['name']}_{name}"]
+        return of_graph(label, function, self.graphs[name], self.storage)
+
+    def counts(self, name: str) -> dict[str, int]:
+        """What the manifest says of a routine's kernels, added up over the parts between its inversions."""
+        parts = [report for key, report in self.reports.items() if name in (key, routine_of(key))]
+        keys = ("M", "S", "D", "a", "R", "instructions", "spills")
+        return {key: sum(part[key] for part in parts) for key in keys if parts and key in parts[0]}
+
+
+def _scalar_kernels(manifest: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """Without those that run in vector form, which have a layout of their own."""
+    scalar, *vector = (report["kernels"] for report in manifest["targets"].values())
+    return {name: report for name, report in scalar.items() if not any(name in loops for loops in vector)}
+
+
+def routine_of(kernel: str) -> str:
+    return kernel.split("_", 2)[-1] if kernel.startswith("mf_part") else kernel
+
+
+def _build(root: Path, recipe: Recipe) -> MumfordError | None:
+    directory, options = recipe.directory(root), recipe.options
+    try:
+        library = plan(recipe.sources, options, recipe.tuning)
+        variants = choose_targets(options) if options.target else [runnable_target()]
+        folder = assemble(library, options, "(built only to be timed)", variants)
+        folder.write(directory)
+        reports = _scalar_kernels(folder.manifest).values()
+        (directory / "table.c").write_text(table_of([report["symbol"] for report in reports]), encoding="utf-8")
+        recipe.toolchain.shared_library(directory, directory / LIBRARY)
+    except MumfordError as error:
+        return error
+    graphs = {item.routine.graph.name: item.routine.graph for item in library.definitions if isinstance(item, Joined)}
+    (directory / GRAPHS).write_bytes(pickle.dumps(graphs))
+    return None
+
+
+def build_all(recipes: Sequence[Recipe], root: Path, progress: Progress = silent) -> list[Product]:
+    """Builds each under `root`, unless it is there already. Raises the first MumfordError."""
+    pending = {recipe.directory(root): recipe for recipe in recipes}
+    missing = [recipe for directory, recipe in pending.items() if not (directory / GRAPHS).exists()]
+    runnable_target()  # asked once, and not in each worker
+    for done, error in enumerate(in_parallel(partial(_build, root), missing), 1):
+        if error:
+            raise error
+        progress(f"built {done} of {len(missing)}")
+    return [Product(recipe, recipe.directory(root)) for recipe in recipes]

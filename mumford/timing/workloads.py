@@ -1,0 +1,55 @@
+"""Inputs for timing scalar multiplications, with the reference law's answers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from mumford.compiler.curve.definition import CurveDefinition, sample_divisors
+from mumford.compiler.reference.cantor import IDENTITY, Divisor
+from mumford.native.calls import Native
+from mumford.timing.contestants import of_function
+from mumford.timing.harness import Contestant
+
+CASES = 24  # more branches than a predictor can learn, in a variable-time multiplication
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Scalars are below the order, and points in its subgroup, where the curve states one."""
+
+    curve: CurveDefinition
+    size: int = CASES
+
+    @cached_property
+    def scalars(self) -> list[int]:
+        rng = Random(0)
+        return [rng.randrange(1, self.curve.order or 256**self.curve.scalar_bytes) for _ in range(self.size)]
+
+    @cached_property
+    def points(self) -> list[Divisor]:
+        law = self.curve.law
+        step = law.mul(self.curve.cofactor or 1, (*sample_divisors(law, 1), IDENTITY)[0])
+        points = [law.mul(0x9E3779B9, step)]
+        while len(points) < self.size:
+            points.append(law.add(points[-1], step))
+        return points
+
+    @cached_property
+    def products(self) -> list[Divisor]:
+        return list(map(self.curve.law.mul, self.scalars, self.points))
+
+    @cached_property
+    def base_products(self) -> list[Divisor]:
+        return [self.curve.law.mul(scalar, self.curve.generator or IDENTITY) for scalar in self.scalars]
+
+    def contestant(self, label: str, native: Native, function: str) -> Contestant:
+        """`function` is `point_mul` or one of its kin, or `kummer_mul` if `kummer_from_point` is there too."""
+        encode, scalars = self.curve.encode, [self.curve.encode_scalar(scalar) for scalar in self.scalars]
+        if function.startswith("point_mul_base"):
+            answers = [((k,), encode(product)) for k, product in zip(scalars, self.base_products, strict=True)]
+            return of_function(label, native, function, answers)
+        points, products = ([encode(divisor) for divisor in divisors] for divisors in (self.points, self.products))
+        if function == "kummer_mul":
+            points, products = ([native.call("kummer_from_point", x)[1] for x in xs] for xs in (points, products))
+        pairs = zip(scalars, points, products, strict=True)
+        return of_function(label, native, function, [((k, point), product) for k, point, product in pairs])
