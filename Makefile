@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: platforms demo test lint
+HEADLINE := jac1271 glv128c x25519 p256
+MINUTES ?= 20
+
+.PHONY: test-slow fuzz generate check-generated platforms demo test lint
 
 $(BIN)/mumford: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -9,7 +12,19 @@ $(BIN)/mumford: pyproject.toml
 	touch $@
 
 test: $(BIN)/mumford
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m 'not slow'
+
+test-slow: $(BIN)/mumford
+	$(BIN)/pytest -n auto -m slow
+
+fuzz: $(BIN)/mumford
+	$(BIN)/python -m tests.fuzz --minutes $(MINUTES)
+
+generate: $(BIN)/mumford
+	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve || exit; done
+
+check-generated: $(BIN)/mumford
+	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve --check || exit; done
 
 platforms: $(BIN)/mumford
 	CI=1 $(BIN)/pytest -m 'slow or not slow' tests/folder/test_platforms.py tests/folder/windows.py

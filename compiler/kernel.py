@@ -15,6 +15,7 @@ class Choices:
     reduce: Reduce = "lazy"
     placement: int = 0  # seeds the search for where to reduce
     order: int = 0  # seeds the scheduler
+    representation: int = 0  # the rank by estimated cost among those that suit, modulo their number
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def _specialise(kernel: Kernel, field: Representation) -> Steps:
 
 
 def _choose_representation(kernel: Kernel, fields: list[Representation]) -> tuple[Representation, Steps]:
-    """The one in which the kernel is cheapest with every step reduced, packing its outputs included."""
+    """They are ranked by the kernel's cost with every step reduced, packing its outputs included."""
     candidates = [(field, _specialise(kernel, field)) for field in fields]
 
     def cost(candidate: tuple[Representation, Steps]) -> float:
@@ -76,4 +76,6 @@ def _choose_representation(kernel: Kernel, fields: list[Representation]) -> tupl
         packing, _ = field.b.price(lambda: field.pack(field.unpack(stored), field.storage.bound))
         return sum(place_reductions(steps, field, lazy=False).costs) + packing * len(steps.results())
 
-    return min(candidates, key=cost) if len(candidates) > 1 else candidates[0]
+    if len(candidates) > 1:
+        candidates.sort(key=cost)
+    return candidates[kernel.choices.representation % len(candidates)]

@@ -1,5 +1,6 @@
 """The `mumford` command: exit status 0 on success, 1 for a wrong input, 2 for a wrong command line."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -36,3 +37,4 @@ class Commands(click.Group):
 @click.version_option(VERSION, prog_name="mumford")
 def main() -> None:
     """Compile the group laws of elliptic and hyperelliptic curves to C and assembly."""
+    gc.set_threshold(100_000)  # a compiler makes millions of small objects and few cycles

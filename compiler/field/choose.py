@@ -4,6 +4,7 @@ from mumford.compiler.field.mersenne import Mersenne, PseudoMersenne
 from mumford.compiler.field.montgomery import Montgomery, MontgomeryFriendly
 from mumford.compiler.field.radix import Radix
 from mumford.compiler.field.representation import Representation
+from mumford.compiler.field.saturated import LEAST_FOLD
 from mumford.compiler.field.storage import Layout, Storage
 from mumford.compiler.field.unsaturated import Unsaturated
 from mumford.compiler.limb.builder import Builder
@@ -12,16 +13,19 @@ from mumford.compiler.limb.builder import Builder
 def _is_pseudo_mersenne(p: int) -> bool:
     """Whether p = 2^k - c for a c of one word, and small enough that two folds reduce a product."""
     k = p.bit_length()
-    return ((1 << k) - p).bit_length() <= min(64, k // 2)
+    return ((1 << k) - p).bit_length() <= min(64, k // 2, k - LEAST_FOLD)
 
 
-def choose_storage(p: int, layout: Layout = "private") -> Storage:
-    """The private layout lets elements stay partly reduced wherever that saves a step after each product."""
+def choose_storage(p: int, layout: Layout = "private", montgomery: bool = False) -> Storage:
+    """The private layout lets elements stay partly reduced wherever that saves a step after each product.
+
+    `montgomery` asks for that form in the private layout even where the prime allows folding.
+    """
     if layout != "private":
         return Storage(p, layout == "montgomery64", p - 1)
     k = p.bit_length()
     spare = -k % 64
-    if not _is_pseudo_mersenne(p):
+    if montgomery or not _is_pseudo_mersenne(p):
         # With 4p < R, factors below 2p give a product below 2p and no final subtraction.
         return Storage(p, True, 2 * p - 1 if spare >= 2 else p - 1)
     if spare >= 2:

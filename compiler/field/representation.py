@@ -90,6 +90,10 @@ class Representation(ABC):
     @abstractmethod
     def halve(self, x: Single) -> Single: ...
 
+    @abstractmethod
+    def shape(self, x: Element) -> Hashable:
+        """Its bounds, less the detail that is unlikely to change the best code. Only prices depend on this."""
+
     def constant(self, value: int) -> Single:
         return self.unpack(self.b.constant(value * self.r % self.p))
 
@@ -109,9 +113,3 @@ class Representation(ABC):
             common = math.gcd(*(c for c, _ in doubles)) * (1 if any(c > 0 for c, _ in doubles) else -1)
             singles.insert(0, (common, self.shrink(self.sum_doubles([(c // common, x) for c, x in doubles]))))
         return self.sum_singles(singles, level)
-
-    def rough(self, x: Number) -> Hashable:
-        """A bound with the detail removed that is unlikely to change the best code. Only prices depend on it."""
-        bits = x.hi.bit_length()
-        multiple, rest = divmod(x.hi, self.p) if x.hi < 16 * self.p else (16, 1)
-        return bits, x.hi >> max(0, bits - 3), multiple, rest == 0, x.is_constant and x.hi

@@ -4,15 +4,17 @@ Sums stay non-negative by gaining a multiple of p. Reduction is a search: each `
 exactly known amount, and the cheapest path down to the goal is taken.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
-from mumford.compiler.field.representation import Double, Level, Representation, Single
+from mumford.compiler.field.representation import Double, Element, Level, Representation, Single
 from mumford.compiler.field.storage import Storage
 from mumford.compiler.limb import numbers, products
 from mumford.compiler.limb.builder import Builder
 from mumford.compiler.limb.program import ZERO, Number
+
+LEAST_FOLD = 16  # the bits that a fold must take off a number to be worth its product
 
 Terms = Sequence[tuple[int, Number]]
 Subtraction = Callable[[Number, Number], Number]
@@ -37,7 +39,7 @@ class Saturated(Representation):
         self.c = (1 << self.k) - self.p
         self.bits = b.w * b.size(storage.bound)  # in the words of an element
         self.loose = (1 << self.bits) - 1
-        self.folds = self.c.bit_length() <= max(self.k - 16, self.k // 2)  # whether p is near enough to 2^k
+        self.folds = self.c.bit_length() <= self.k - LEAST_FOLD  # whether p is near enough to 2^k
         self.largest_coefficient = 1 << b.w - 4 if self.folds else 16
 
     def unpack(self, x: Number) -> Single:
@@ -55,6 +57,15 @@ class Saturated(Representation):
         odd = numbers.masked(b, self.p, b.mask(b.test(b.limb(u, 0)[0])))
         return Single((numbers.shift_right(b, numbers.add(b, u, odd), 1),))
 
+    def shape(self, x: Element) -> Hashable:
+        return self.rough(x.parts[0])
+
+    def rough(self, x: Number) -> Hashable:
+        """The bound's leading bits, and where it lies among the first multiples of p."""
+        bits = x.hi.bit_length()
+        multiple, rest = divmod(x.hi, self.p) if x.hi < 16 * self.p else (16, 1)
+        return bits, x.hi >> max(0, bits - 3), multiple, rest == 0, x.is_constant and x.hi
+
     # Sums
 
     def sum_doubles(self, terms: Sequence[tuple[int, Double]]) -> Double:
@@ -68,12 +79,15 @@ class Saturated(Representation):
         orders = [self._at_once, self._term_by_term] if goal and len(terms) > 1 else [self._at_once]
         subtractions = [self._biased, self._added_back] if any(c < 0 for c, _ in terms) else [self._biased]
 
+        shape = tuple((c, self.rough(x)) for c, x in terms)
+
         def build(order: Callable[[Terms, Subtraction], Number], subtract: Subtraction) -> Number:
-            total = order(terms, subtract)
+            total = self.b.recall((order, subtract, shape), partial(order, terms, subtract))
             return self.reduce(total, goal) if goal else total
 
-        key = ("sum", goal, *((c, self.rough(x)) for c, x in terms))
-        return self.b.cheapest(key, [partial(build, order, minus) for order in orders for minus in subtractions])
+        return self.b.cheapest(
+            ("sum", goal, shape), [partial(build, order, minus) for order in orders for minus in subtractions]
+        )
 
     def _at_once(self, terms: Terms, subtract: Subtraction) -> Number:
         """Lets the sum grow into another word if it must."""
@@ -129,12 +143,15 @@ class Saturated(Representation):
         """A number congruent to x and at most `goal`, which must be at least p - 1."""
         if x.is_constant and x.hi > goal:
             return self.b.constant(x.hi % self.p)
-        while x.hi > goal:
-            x = self.advance(x, goal)
-        return x
+        if x.hi <= goal:
+            return x
+        return self.b.recall(("reduce", goal, self.rough(x)), lambda: self.reduce(self.advance(x, goal), goal))
 
     def advance(self, x: Number, goal: int) -> Number:
         """The first move on the cheapest path to the goal."""
+        return self.b.recall(("advance", goal, self.rough(x)), partial(self._advance, x, goal))
+
+    def _advance(self, x: Number, goal: int) -> Number:
         moves = list(self.moves(x))
 
         def finish(move: Move) -> Number:

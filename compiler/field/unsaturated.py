@@ -4,12 +4,12 @@ It pays, as in Negre and Plantard's code, where carries are dear: in portable C,
 Elements are stored saturated like any others, so a kernel unpacks its inputs and packs its outputs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache, partial, reduce
 
 from mumford.compiler.field.mersenne import PseudoMersenne
 from mumford.compiler.field.radix import Radix
-from mumford.compiler.field.representation import Double, Level, Representation, Single
+from mumford.compiler.field.representation import Double, Element, Level, Representation, Single
 from mumford.compiler.field.storage import Storage
 from mumford.compiler.limb import numbers, products
 from mumford.compiler.limb.builder import Builder
@@ -67,7 +67,11 @@ class Unsaturated(Representation):
                 total = products.multiply_add(b, total, partial_sum, factor)
             return total
 
-        return Double(tuple(map(column, range(radix.count))))
+        shape = x is y, self.shape(x), self.shape(y)
+        return Double(tuple(b.recall(("column", i, shape), partial(column, i)) for i in range(radix.count)))
+
+    def shape(self, x: Element) -> Hashable:
+        return max(limb.hi for limb in x.parts).bit_length() // 2, sum(limb.is_constant for limb in x.parts)
 
     def widen(self, x: Single) -> Double:
         return Double(x.parts)

@@ -36,7 +36,7 @@ class Builder:
         self.cost = 0.0
         self._words = 0
         self._pricing = False
-        self._prices: dict[Hashable, tuple[float, int]] = {}
+        self._prices: dict[Hashable, tuple[float, Number]] = {}
         self._winners: dict[Hashable, int] = {}
 
     # Values
@@ -61,11 +61,10 @@ class Builder:
 
     def number(self, words: Sequence[Operand], hi: int) -> Number:
         """The integer in `words`, which the caller knows to be at most `hi`. Words above that are dropped."""
-        number = Number(tuple(words[: self.size(hi)]), hi)
+        size = self.size(hi)
+        number = Number(tuple(words[:size]), hi if len(words) >= size else (1 << self.w * len(words)) - 1)
         if number.is_constant:
             return self.constant(sum(ceiling(word) << self.w * i for i, word in enumerate(number.words)))
-        if len(words) < self.size(hi):
-            number = Number(number.words, (1 << self.w * len(words)) - 1)
         if not self._pricing:
             self.numbers.append((self.step, number))
         return number
@@ -75,7 +74,9 @@ class Builder:
         if i >= len(x.words):
             return 0, 0
         word = x.words[i]
-        return word, word if isinstance(word, int) else min(word.hi, x.hi >> self.w * i)
+        if isinstance(word, int):
+            return word, word
+        return word, word.hi if i + 1 < len(x.words) else min(word.hi, x.hi >> self.w * i)
 
     # Instructions
 
@@ -186,6 +187,16 @@ class Builder:
     def cheapest(self, key: Hashable, alternatives: Sequence[Callable[[], T]]) -> T:
         return alternatives[self.winner(key, alternatives)]()
 
+    def recall(self, key: Hashable, build: Callable[[], Number]) -> Number:
+        """`build()`, but while pricing, situations with one key share one cost and one bound."""
+        if not self._pricing:
+            return build()
+        if key not in self._prices:
+            self._prices[key] = self.price(build)
+        cost, result = self._prices[key]
+        self.cost += cost
+        return result
+
     def routine(self, name: str, build: Callable[..., Number], *operands: Number) -> Number:
         """`build(*operands)`, for a large block that depends on little but the sizes of its operands.
 
@@ -194,12 +205,7 @@ class Builder:
         """
         if self._pricing:
             bits = tuple(x.hi.bit_length() for x in operands)
-            if (name, bits) not in self._prices:
-                cost, result = self.price(lambda: build(*(self.unknown((1 << n) - 1) for n in bits)))
-                self._prices[name, bits] = cost, result.hi
-            cost, hi = self._prices[name, bits]
-            self.cost += cost
-            return self.unknown(hi)
+            return self.recall((name, bits), lambda: build(*(self.unknown((1 << n) - 1) for n in bits)))
         if not self.outline:
             return build(*operands)
         sizes = tuple(len(x.words) for x in operands)

@@ -228,6 +228,8 @@ def multiply_add(b: Builder, total: Number, x: Number, value: int) -> Number:
     """total + x * value. Words of the constant that are 0, 1 or all ones cost no multiplication."""
     if x.is_constant:
         return add(b, total, b.constant(x.hi * value))
+    if value == 1:
+        return add(b, total, x)
 
     def times(start: Number, factor: int) -> Number:
         y = b.constant(factor)

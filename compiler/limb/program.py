@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Code(StrEnum):
@@ -81,8 +82,7 @@ class Instruction:
         return f"{outs}{' = ' if outs else ''}{code} {ins}{' (wraps)' if self.wraps else ''}"
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+class Number(NamedTuple):
     """An integer in [0, hi], low word first, in no more words than `hi` needs."""
 
     words: tuple[Operand, ...]
@@ -90,7 +90,7 @@ class Number:
 
     @property
     def is_constant(self) -> bool:
-        return all(isinstance(word, int) for word in self.words)
+        return Word not in map(type, self.words)
 
 
 ZERO = Number((), 0)

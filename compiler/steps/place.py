@@ -55,9 +55,7 @@ class Search:
             # Equal prices are one object, and must not pass for a square.
             values = {arg: type(x := self.priced[arg].value)(x.parts) for arg in step.args}
             cost, value = field.b.price(lambda: lower_step(field, step, values, level))
-            shape = self.shapes.setdefault(
-                (isinstance(value, Double), *map(field.rough, value.parts)), len(self.shapes)
-            )
+            shape = self.shapes.setdefault((isinstance(value, Double), field.shape(value)), len(self.shapes))
             size = sum(len(part.words) for part in value.parts)
             self.prices[key] = Priced(cost + field.b.machine.costs.spill * size, value, shape, size)
         return self.prices[key]

@@ -186,7 +186,7 @@ class Lowering:
         return tuple(reduce(self.add, (multiplied(*product) for product in column)) for column in columns())
 
     def run(self, name: str, packed: Packed) -> Program:
-        for self.step, pack in enumerate(packed.packs):  # noqa: B020
+        for self.step, pack in enumerate(packed.packs):
             if pack.does in (Does.STATE, Does.INVARIANT):
                 value = self.load(self.state if pack.does is Does.STATE else self.invariant, pack.detail[0])
             else:
@@ -199,7 +199,7 @@ class Lowering:
                 self.carry(self.step)
         count = self.radix.count
         loaded = {instruction.outs[0] for instruction in self.instructions if instruction.code is Code.LOAD}
-        for row, self.step in enumerate(packed.results):  # noqa: B020
+        for row, self.step in enumerate(packed.results):
             self.carry(self.step)
             for i, limb in enumerate(self.values[self.step]):
                 if limb in loaded:  # or two rows that change places would deadlock

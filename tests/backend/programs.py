@@ -110,7 +110,7 @@ def random_kernels(rng, p, count, operations):
     kernels = [
         Kernel(
             random_graph(rng, p, f"f{i}", rng.randint(1, operations), rng.randint(1, 5)),
-            Choices(("lazy", "eager")[i % 2], rng.randrange(3), rng.randrange(3)),
+            Choices(("lazy", "eager")[i % 2], *(rng.randrange(3) for _ in range(3))),
             canonical=rng.random() < 0.2,
         )
         for i in range(count)

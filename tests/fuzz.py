@@ -1,0 +1,93 @@
+"""The property tests, for as long as you like: `make fuzz MINUTES=20`.
+
+Each round has a seed of its own. A failure prints it, and `python -m tests.fuzz --seed N --minutes 0` repeats it.
+"""
+
+import random
+import re
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+
+import click
+import pytest
+
+import mumford
+from mumford import targets
+from tests.backend.programs import random_kernels, random_prime
+from tests.backend.running import PLATFORMS, check_interpreted
+from tests.backend.test_kernels import run_random
+from tests.backend.test_vectors import PRIMES, run_random_loops
+
+LIBRARY = Path(str(files("mumford.formulas")))
+STRAYS = (*"(){}[],:;=+-*/^'\"#\n\t0129²−·←\0", "->", "/*", "*/", "2^9999", "1/0", "flag", "return", "import", "x", "y")
+
+
+def interpreted(rng, folder):
+    storage, kernels = random_kernels(rng, random_prime(rng, 400), 4, 30)
+    target = targets.find(rng.choice(targets.DEFAULT)).scalar
+    for kernel in kernels:
+        check_interpreted(target.compile(kernel, storage), storage, rng, 10)
+
+
+def compiled(rng, folder):
+    run_random(rng.choice(list(PLATFORMS)), folder, rng.getrandbits(32), 3, rng.choice((130, 260, 1024)))
+
+
+def vectors(rng, folder):
+    run_random_loops(rng, rng.choice(PRIMES), folder)
+
+
+def damaged(rng, text):
+    """The text with a few tokens dropped, repeated, exchanged or replaced."""
+    tokens = re.findall(r"\w+|\s+|.", re.sub(r"#.*", "", text))
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(tokens))
+        tokens[at] = rng.choice(("", tokens[at] * 2, rng.choice(tokens), rng.choice(tokens), rng.choice(STRAYS)))
+    return "".join(tokens)
+
+
+def parser(rng, folder):
+    """A damaged file may be accepted or refused, but only with a MumfordError."""
+    for _ in range(12):
+        source = rng.choice(sorted(LIBRARY.rglob(rng.choice(("*.law", "*.law", "*.toml")))))
+        path = folder / source.name
+        path.write_text(damaged(rng, source.read_text()))
+        try:
+            if source.suffix == ".law":
+                mumford.check([path])
+            else:
+                mumford.build([path], folder / f"out{rng.random()}", target="c", only=["point_add"])
+        except mumford.MumfordError as error:
+            assert str(error)
+
+
+@click.command()
+@click.option("--minutes", default=20.0)
+@click.option("--seed", default=lambda: random.randrange(10**9), type=int, help="Of the first round.")
+def main(minutes, seed):
+    deadline, rounds, failures = time.monotonic() + 60 * minutes, Counter(), 0
+    while not rounds or time.monotonic() < deadline:
+        rng = random.Random(seed)
+        (kind,) = rng.choices((interpreted, compiled, vectors, parser), (8, 4, 1, 4))
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                kind(rng, Path(folder))
+                rounds[kind.__name__] += 1
+            except pytest.skip.Exception as reason:
+                rounds[f"skipped ({reason})"] += 1
+            except Exception:
+                rounds["failed"] += 1
+                failures += 1
+                print(f"seed {seed}, {kind.__name__}:\n{traceback.format_exc(limit=-6)}", flush=True)
+        seed += 1
+    print(", ".join(f"{count} {name}" for name, count in rounds.items()))
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
