@@ -7,10 +7,11 @@ from mumford.compiler.curve.affine import affine_names, enter, leave, of_degree,
 from mumford.compiler.curve.coordinates import Coordinates
 from mumford.compiler.curve.definition import CurveDefinition
 from mumford.compiler.curve.models import Model, faithful_models
+from mumford.compiler.curve.roles import is_shipped
 from mumford.compiler.curve.sketch import Sketch, product
 from mumford.compiler.graph.nodes import Graph
 from mumford.compiler.laws.constants import Values as Constants
-from mumford.compiler.laws.formula import Formula
+from mumford.compiler.laws.formula import Formula, Map
 from mumford.compiler.laws.system import System
 from mumford.compiler.library.formulas import system_struct
 from mumford.compiler.library.parts import Argument, Code, Function, Macro, Part, Routine, runtime
@@ -24,14 +25,17 @@ def bind_formulas(curve: CurveDefinition, formulas: Sequence[Formula]) -> list[G
 
 
 def _constants(curve: CurveDefinition, formula: Formula) -> Constants:
-    """What the curve file can say of a formula's free constants. Those of its equation are matched by coefficient."""
-    taken = {
-        name for condition in formula.constants.conditions if condition.is_definition for name in condition.determines
-    }
-    taken.update(formula.model.constants if formula.model else ())
-    values: dict[str, int | Fraction] = {name: value for name, value in curve.constants.items() if name not in taken}
-    if curve.surface and curve.surface.constants.keys() & formula.constants.names >= {"lam", "mu", "nu"}:
+    """What the curve file says of the constants that a formula leaves open: free ones, and the choice of a root."""
+    settled = set(formula.model.constants if formula.model else ())
+    for condition in formula.constants.conditions:
+        if condition.is_definition:
+            settled.update(name for name in condition.determines if max(condition.value.numerator.powers_of(name)) == 1)
+    values: dict[str, int | Fraction] = {name: value for name, value in curve.constants.items() if name not in settled}
+    if curve.surface and {"lam", "mu", "nu"} <= set(formula.constants.names):
         values.update(curve.surface.constants)
+    if curve.endomorphism and is_shipped(formula):
+        maps = (symbol for symbol in formula.symbols if isinstance(symbol, Map) and symbol.onto is None)
+        values.update((name, curve.endomorphism.x) for symbol in maps for name in symbol.scale.names)
     return values
 
 
@@ -49,7 +53,9 @@ def _models(curve: CurveDefinition, formulas: Sequence[Formula]) -> dict[Formula
             systems, members = systems | group[0], group[1] + members
         groups.append((systems, members))
 
-    candidates = faithful_models(curve.law) + ([curve.surface.model] if curve.surface else [])
+    candidates = faithful_models(curve.law) + (
+        [curve.surface.model] if curve.surface and curve.surface.twist == 1 else []
+    )
     chosen = {}
     for _, members in groups:
         holding = [sum(f.applies(curve.p, model.curve, _constants(curve, f)) for f in members) for model in candidates]
@@ -96,12 +102,12 @@ def _conversions(coordinates: Coordinates) -> Iterator[Part]:
     yield Macro(f"MF_{name}_HOLDS_IDENTITY", int(system.identity is not None))
     yield Code(runtime("group/convert.h").text.replace("SYSTEM", name))
 
-    held = f"of degree {system.degree}" if genus > 1 else "or the identity" if system.identity else "but the identity"
+    held = f" of degree {system.degree}" if genus > 1 else "" if system.identity else " other than the identity"
     moved = "" if model == Model(model.curve) else f" The coordinates are those of {model.describe()}."
     yield Function(
         f"point_to_{name}",
         (Argument("r", name, output=True), Argument("point", "bytes", length="POINT_BYTES")),
-        f"r = point. Returns 0, or -1 with r zeroed unless this encodes any point {held}.{moved}",
+        f"r = point. Returns 0, or -1 with r zeroed unless this encodes a point{held}.{moved}",
         "int",
         f"return {prefix}_from_bytes(r, point);",
     )

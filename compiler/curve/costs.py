@@ -34,7 +34,7 @@ class Prices:
 
     def scan(self, entries: int, elements: int) -> float:
         """Reading a whole table to take one entry from it."""
-        return entries * (1.5 + 0.4 * elements * self.words) / self.product_cycles
+        return entries * (1 + 0.3 * elements * self.words) / self.product_cycles
 
     def count(self, graph: Graph) -> Cost:
         """The operations of a graph whose constants are bound. A product with one that is not tiny is a D."""

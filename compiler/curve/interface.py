@@ -111,12 +111,15 @@ def _details(strategy: Strategy, method: str) -> str:
 def _timing(strategy: Strategy, method: str) -> str:
     if strategy.is_constant_time(method):
         return CONSTANT
-    margin = 2 << strategy.window.width if method == "window" else 3
+    window = strategy.window
+    near = f"within {3 << window.width if method == 'window' else 4} of a nonzero multiple of the order"
+    if method == "window" and window.parts > 1:
+        near += ", in each of its parts under the endomorphism"
     text = (
         "No branch or address depends on the scalar, but for one branch at the end, taken if a formula has met an "
         "input that it does not cover. The work is then redone in variable time, which can leak the whole scalar. "
         "On a random point of large order that happens only if the scalar, or the number that its leading digits "
-        f"form, is within {margin} of a nonzero multiple of the order, or the scalar is 0. Whoever chooses the point "
+        f"form, is {near}, or the scalar is 0. Whoever chooses the point "
         "can make it happen always, or only if some of the scalar's bits are as they guess."
     )
     if strategy.curve.surface:
@@ -138,7 +141,7 @@ def _fixed_base(strategy: Strategy) -> Iterator[Function]:
                 timing = (
                     "No branch or address depends on the scalar, but for one branch at the end, to variable-time code, "
                     "if a formula has met an input that it does not cover. It is taken for multiples of the "
-                    "generator's order, and otherwise with a chance of a few in p for each addition."
+                    "generator's order and results of low degree, and else with a chance of a few in p for each step."
                 )
         else:
             method = strategy.secret_method if secret else strategy.public_method

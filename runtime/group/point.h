@@ -129,6 +129,9 @@ static void mf_add_carefully(fe *sum, const fe *q)
 #if MF_COMPLETE
     fe_select_many(sum, sum, copy, MF_POINT, failed);
 #endif
+    mf_wipe(mismatch, sizeof mismatch);
+    mf_wipe(copy, sizeof copy);
+    mf_wipe(twice, sizeof twice);
 }
 
 /* entry = the sum with the given signs of the `count` terms that the table was made from. Reads the whole table. */

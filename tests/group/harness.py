@@ -8,6 +8,8 @@ import tempfile
 from functools import cache, cached_property
 from pathlib import Path
 
+import pytest
+
 import mumford
 from mumford.compiler.curve.definition import load_curve
 from mumford.compiler.reference.cantor import Divisor
@@ -20,6 +22,14 @@ SCRATCH = tempfile.TemporaryDirectory()
 HOST = {"x86_64": "x86-64-base", "aarch64": "aarch64"}.get(platform.machine(), "c")
 
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror")
+
+
+# Most tests here are of the drivers, and need no time spent on searching for fast kernels.
+QUICKLY = {"reduce": "eager", "schedule": "plain"}
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def scratch():
@@ -51,9 +61,10 @@ def divisor(entry):
 class Built:
     """A curve's folder. Its calls take and give integers and reference divisors, and count the fallbacks."""
 
-    def __init__(self, source, *formula_files, target=HOST, **options):
+    def __init__(self, source, *formula_files, target=HOST, level="-O0", **options):
         self.curve = load_curve(source)
         self.law = self.curve.law
+        self.level = level
         self.directory = scratch()
         mumford.build([source, *formula_files], self.directory, target=target, **options)
 
@@ -64,7 +75,7 @@ class Built:
             "#ifndef __ASSEMBLER__\n__attribute__((weak)) int fallbacks;\n"
             f"#define {name}_ON_FALLBACK() fallbacks++\n#endif\n"
         )
-        flags = ("-O1", *STRICT, "-include", str(hook), f"-D{name}_CHECK")
+        flags = (self.level, *STRICT, "-include", str(hook), f"-D{name}_CHECK")
         return Native(self.directory, Toolchain(flags=flags))
 
     @property
@@ -122,4 +133,4 @@ class Built:
 @cache
 def shipped(name):
     """A shipped curve with every method, built once for all tests."""
-    return Built(name, methods=("all",))
+    return Built(name, methods=("all",), **QUICKLY if load_curve(name).insecure else {})

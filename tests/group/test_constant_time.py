@@ -11,7 +11,7 @@ import pytest
 
 from mumford import MumfordError
 from mumford.native import Call, Driver, Toolchain
-from tests.group.harness import HOST, Built, scratch, shipped
+from tests.group.harness import HOST, QUICKLY, STRICT, Built, scratch, shipped, slow
 from tests.needs import tool
 
 # The functions that may not branch at all, and those that may branch once, on whether a formula has failed.
@@ -41,7 +41,12 @@ HOOK = """
 def build(name, target):
     if target == HOST:
         return shipped(name)
-    return Built(name, target=target, only=(*FUNCTIONS[name][0], *FUNCTIONS[name][1]))
+    return Built(
+        name,
+        target=target,
+        only=(*FUNCTIONS[name][0], *FUNCTIONS[name][1]),
+        **QUICKLY if target in ("c", "c32") else {},
+    )
 
 
 @cache
@@ -49,7 +54,7 @@ def driver(name, target, compiler="gcc", level="-O2"):
     hook = scratch() / "hook.h"
     hook.write_text(HOOK.format(name))
     forced = f"-D{name}_FORCE_{target.upper().replace('-', '_')}"  # Valgrind hides ADX from CPUID
-    flags = (level, "-gdwarf-4", "-g1", forced, "-include", str(hook))
+    flags = (level, *STRICT, "-gdwarf-4", "-g1", forced, "-include", str(hook))
     runner = (tool("valgrind"), "--quiet", "--error-exitcode=1", "--exit-on-first-error=yes")
     return Driver(build(name, target).directory, Toolchain(tool(compiler), flags, runner))
 
@@ -84,9 +89,7 @@ def check(name, target, *how):
             assert run(program, calls, declassify) == shipped(name).native.run(calls)
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=() if n in ("jac1271", "p256") else pytest.mark.slow) for n in FUNCTIONS]
-)
+@pytest.mark.parametrize("name", [name if name == "jac1271" else slow(name) for name in FUNCTIONS])
 def test_assembly(name):
     check(name, HOST)
 

@@ -7,7 +7,7 @@ import pytest
 
 from mumford.compiler.curve.definition import sample_divisors
 from mumford.compiler.reference.cantor import IDENTITY
-from tests.group.harness import Built, divisor, published, shipped
+from tests.group.harness import QUICKLY, Built, divisor, published, shipped, slow
 
 BASICS = ("point_add", "point_mul_vartime")
 
@@ -119,9 +119,9 @@ def test_subgroup_membership():
     assert {point: built.native.call("point_in_subgroup", curve.encode(point)) for point in answers} == answers
 
 
-@pytest.mark.parametrize("size", [0, 1 << 10, 256 << 10])
+@pytest.mark.parametrize("size", [slow(0), 1 << 10, slow(256 << 10)])
 def test_table_sizes(size):
-    built = Built("jac1271", table_size=size, only=("point_mul_base", "point_mul_base_vartime"))
+    built = Built("jac1271", table_size=size, only=("point_mul_base", "point_mul_base_vartime"), **QUICKLY)
     shapes = {tuple(comb.values()) for comb in built.plan["combs"].values()}
     assert size // 2 <= 64 * sum(shape[-1] for shape in shapes) <= size
     built.expect_base_multiples([*built.edge_scalars(), *built.random_scalars(5)])

@@ -8,7 +8,7 @@ import pytest
 
 from mumford.compiler.curve.definition import sample_divisors
 from mumford.compiler.reference.cantor import IDENTITY
-from tests.group.harness import Built, curve_file, divisor, published, shipped
+from tests.group.harness import QUICKLY, Built, curve_file, divisor, published, shipped, slow
 
 KUMMER = ("kummer_from_point", "kummer_mul")
 
@@ -25,7 +25,7 @@ TINY = {
 @cache
 def tiny(kind, twist):
     equation, table = TINY[kind]
-    return Built(curve_file(13, equation.format(twist), table), only=KUMMER)
+    return Built(curve_file(13, equation.format(twist), table), only=KUMMER, **QUICKLY)
 
 
 def image(built, point):
@@ -44,9 +44,9 @@ def test_kum1271_has_the_published_multiples():
         assert built.call("kummer_mul", int(entry["k"]), generator) == encoded(built, entry["point"])
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, slow(2), slow(3)])
 def test_duquesne_has_the_published_multiples(number):
-    built, data = Built(f"duquesne{number}", only=KUMMER), published(f"Duquesne{number}")
+    built, data = Built(f"duquesne{number}", only=KUMMER, **QUICKLY), published(f"Duquesne{number}")
     base = encoded(built, data["base_kummer"])
     assert image(built, divisor(data["base"])) == base
     for entry in data["multiples"]:

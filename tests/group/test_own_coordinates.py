@@ -9,7 +9,7 @@ from mumford.compiler.curve.strategy import Strategy
 from mumford.compiler.laws.library import load
 from mumford.compiler.library.options import Options
 from mumford.compiler.reference.cantor import IDENTITY
-from tests.group.harness import Built, curve_file, scratch
+from tests.group.harness import QUICKLY, Built, curve_file, scratch, slow
 from tests.needs import shared
 
 GENUS_1 = (43, "y^2 = x^3 - 3*x + 6")
@@ -109,7 +109,7 @@ def test_p256_from_two_formulas():
 
 def test_a_new_genus_2_system_on_a_curve_that_needs_a_change_of_variable():
     source = curve_file(101, "3*y^2 = 2*x^5 + x^4 + 3*x^3 + 7*x^2 + 11*x + 13")
-    built = Built(source, law_file(OWN_GENUS_2), coordinates="Mine", methods=("all",))
+    built = Built(source, law_file(OWN_GENUS_2), coordinates="Mine", methods=("all",), **QUICKLY)
     assert "split" not in built.plan["methods"]
     check(built, 20)
 
@@ -127,7 +127,7 @@ def test_a_new_genus_2_system_on_a_curve_that_needs_a_change_of_variable():
 )
 def test_the_promise_of_constant_time_follows_the_formulas(text, system, guarded, constant_time):
     source = curve_file(43, "y^2 = x^3 + 2*x + 5")
-    built = Built(source, law_file(text), coordinates=system, only=("point_mul", "point_mul_vartime"))
+    built = Built(source, law_file(text), coordinates=system, only=("point_mul", "point_mul_vartime"), **QUICKLY)
     assert (built.plan["guarded"], built.manifest["macros"]["POINT_MUL_CONSTANT_TIME"]) == (guarded, constant_time)
     for point in built.law.divisors():
         built.expect_multiples(point, range(0, 256, 5), ["point_mul"])
@@ -140,10 +140,6 @@ def test_the_complete_formulas_are_not_complete_on_a_curve_of_even_order():
     assert not Strategy(curve, Options(coordinates="Mine"), load([law_file(COMPLETE)])).roles.complete
 
 
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
-
-
 @pytest.mark.parametrize(
     ("curve", "system"),
     [
@@ -151,7 +147,7 @@ def slow(*values):
         slow(GENUS_1, "Projective"),
         slow(GENUS_1, "Chudnovsky"),
         slow(GENUS_1, "Modified"),
-        (GENUS_2, "Affine2"),
+        slow(GENUS_2, "Affine2"),
         slow(GENUS_2, "Projective2"),
         slow(GENUS_2, "New"),
         slow(GENUS_2, "Homogeneous"),
@@ -160,7 +156,7 @@ def slow(*values):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_shipped_systems(curve, system):
-    built = Built(curve_file(*curve), coordinates=system, methods=("all",))
+    built = Built(curve_file(*curve), coordinates=system, methods=("all",), **QUICKLY)
     assert ("split" in built.plan["methods"]) == (system in ("Affine2", "Affine3"))
     check(built, 25)
 

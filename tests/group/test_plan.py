@@ -7,6 +7,7 @@ import pytest
 
 from mumford import MumfordError
 from mumford.compiler.curve.affine import substitution_graph
+from mumford.compiler.curve.binding import bind_formulas
 from mumford.compiler.curve.comb import Shape
 from mumford.compiler.curve.definition import load_curve, sample_divisors
 from mumford.compiler.curve.lattice import Lattice
@@ -55,6 +56,12 @@ def test_changes_of_variable_are_isomorphisms(genus):
         assert evaluate(back, p, [written.affine(model.image(a))]) == [written.affine(a)]
     *_, leading, dropped, top = cheapest(written).curve.f
     assert (dropped, top, min(leading, p - leading) <= 3) == (0, 1, True)
+
+
+def test_a_shipped_endomorphism_takes_its_root_from_the_curve_file():
+    curve = load_curve("glv128c")
+    (graph,) = bind_formulas(curve, [load([]).formula("glv_endo")])
+    assert evaluate(graph, curve.p, [[1] * len(graph.inputs[0].nodes)])[0][0] == curve.endomorphism.x
 
 
 def test_a_is_moved_to_minus_3_where_it_can_be():

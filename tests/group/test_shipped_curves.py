@@ -6,15 +6,13 @@ import pytest
 
 from mumford.compiler.curve.definition import load_curve, sample_divisors, shipped_curves
 from mumford.compiler.reference.cantor import IDENTITY, Divisor
-from tests.group.harness import divisor, published, shipped
+from tests.group.harness import divisor, published, shipped, slow
 from tests.needs import shared
 
 QUICK = ("jac1271", "glv128c", "p256", "secp256k1", "x25519")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in shipped_curves()]
-)
+@pytest.mark.parametrize("name", [name if name in QUICK else slow(name) for name in shipped_curves()])
 def test_every_method(name):
     built = shipped(name)
     curve, law = built.curve, built.law

@@ -8,7 +8,7 @@ import pytest
 
 from mumford.compiler.curve.definition import load_curve, sample_divisors
 from mumford.compiler.reference.cantor import IDENTITY, Curve
-from tests.group.harness import Built, curve_file, equation_of, generator_line
+from tests.group.harness import QUICKLY, Built, curve_file, equation_of, generator_line, slow
 
 # Each is p, the equation, and more lines of the file. Together they take every branch of the plan.
 TINY = {
@@ -22,6 +22,8 @@ TINY = {
     "genus 2, endomorphism": (11, "y^2 = x^5 + 7", "order = 41\nendomorphism = {x = 3}"),
     "genus 3": (11, "8*y^2 = 5*x^7 + x^6 + 5*x^5 + 9*x^4 + 4*x^3 + 8*x^2 + 2*x + 3", "scalar_bytes = 1"),
 }
+SLOW = ("genus 2, no affine point", "genus 2, endomorphism", "genus 3")
+NAMES = [slow(name) if name in SLOW else name for name in TINY]
 
 
 def with_generator(p, equation, extra):
@@ -32,7 +34,7 @@ def with_generator(p, equation, extra):
 
 @cache
 def tiny(name):
-    return Built(with_generator(*TINY[name]), methods=("all",))
+    return Built(with_generator(*TINY[name]), methods=("all",), level="-O1" if "genus" in name else "-O0", **QUICKLY)
 
 
 def cycle(law, point):
@@ -59,24 +61,18 @@ def check_every_scalar(built, points):
                     pytest.fail(f"{name} is wrong for {k} times {point}")
 
 
-@pytest.mark.parametrize("name", TINY)
+@pytest.mark.parametrize("name", NAMES)
 def test_every_method_on_every_point_and_scalar(name):
-    points = list(tiny(name).law.divisors())
-    check_every_scalar(tiny(name), points if len(points) < 100 else [*points[:4], *points[4::50]])
+    check_every_scalar(tiny(name), tiny(name).law.divisors())
 
 
-@pytest.mark.slow
-def test_every_point_in_genus_3():
-    check_every_scalar(tiny("genus 3"), tiny("genus 3").law.divisors())
-
-
-@pytest.mark.parametrize("name", TINY)
+@pytest.mark.parametrize("name", NAMES)
 def test_fixed_base(name):
     built = tiny(name)
     built.expect_base_multiples([*range(256), *built.random_scalars(50)])
 
 
-@pytest.mark.parametrize("name", TINY)
+@pytest.mark.parametrize("name", NAMES)
 def test_functions_of_two_points(name):
     built, rng = tiny(name), random.Random(1)
     law, points = built.law, list(built.law.divisors())
@@ -128,7 +124,7 @@ def test_near_a_thousand_most_runs_avoid_the_fallback(genus):
     rng, p = random.Random(genus), (997, 1009, 1013)[genus - 1]
     draws = (Curve(p, tuple(rng.randrange(1, p) for _ in range(2 * genus + 2)), rng.randrange(1, p)) for _ in range(9))
     law = next(curve for curve in draws if curve.is_smooth())
-    built = Built(with_generator(p, equation_of(law), ""), methods=("all",))
+    built = Built(with_generator(p, equation_of(law), ""), methods=("all",), **QUICKLY)
     assert built.plan["combs"]
 
     cases = [

@@ -8,7 +8,7 @@ import pytest
 from mumford.compiler.curve.definition import sample_divisors
 from mumford.compiler.reference.cantor import IDENTITY
 from mumford.native import Call, Driver, Toolchain
-from tests.group.harness import Built, curve_file, shipped
+from tests.group.harness import Built, curve_file, shipped, slow
 from tests.needs import shared, tool
 
 SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -19,14 +19,14 @@ UNCOMPRESSED_SECP256K1 = bytes.fromhex("3056301006072a8648ce3d020106052b8104000a
 @cache
 def build(name):
     needed = {"p384": ("point_from_sec1", "point_mul"), "x448": ("dh",)}
-    return Built(name, only=needed[name]) if name in needed else shipped(name)
+    return Built(name, only=needed[name], level="-O1") if name in needed else shipped(name)
 
 
 def sanitized(built):
     return Driver(built.directory, Toolchain(tool("gcc"), SANITIZERS))
 
 
-@pytest.fixture(params=["native", pytest.param("sanitized", marks=pytest.mark.slow)])
+@pytest.fixture(params=["native", slow("sanitized")])
 def load(request):
     return sanitized if request.param == "sanitized" else lambda built: built.native
 
@@ -46,7 +46,7 @@ def test_rfc_7748(name, load):
     assert results == [(0 if any(test["shared"]) else -1, test["shared"]) for test in tests]
 
 
-@pytest.mark.parametrize("name", ECDH)
+@pytest.mark.parametrize("name", ["p256", slow("p384"), "secp256k1"])
 def test_ecdh(name, load):
     built, tests = build(name), cases(ECDH[name])
     library, size = load(built), built.curve.fe_bytes
@@ -85,7 +85,7 @@ def test_sec1_over_a_tiny_field():
 
 @pytest.mark.parametrize(
     "name",
-    ["jac1271", pytest.param("secp256k1", marks=pytest.mark.slow), pytest.param("g3_p20_5", marks=pytest.mark.slow)],
+    ["jac1271", slow("secp256k1"), slow("g3_p20_5")],
 )
 def test_every_function_is_clean_under_the_sanitizers(name):
     built = shipped(name)
