@@ -23,12 +23,13 @@ PREDEFINED = """
 RESERVED = frozenset(KEYWORDS.split() + PREDEFINED.split())
 STANDARD = re.compile(r"(u?int\w*|size|ptrdiff)_t|(U?INT|SIZE|PTRDIFF|RAND|WCHAR)\w*_(MIN|MAX)|EXIT_(SUCCESS|FAILURE)")
 PRIVATE_PREFIXES = ("fe_", "point_", "scalar_", "kummer_", "mf_", "MF_", "NAME_")
+SYSTEM_HEADERS = ("alloca", "cpuid", "endian", "features", "stddef", "stdint", "stdio", "stdlib", "string", "strings")
 MAX_PREFIX_LENGTH = 100
 
 
 def spell(name: str) -> str:
     """The name in letters, digits and underscores: `x'` is `x_prime`, and `λ₁` is `lambda1`."""
-    return "".join(map(_spell_character, unicodedata.normalize("NFKC", name)))
+    return "".join(map(_spell_character, unicodedata.normalize("NFKD", name)))
 
 
 def is_reserved(identifier: str) -> bool:
@@ -56,6 +57,8 @@ def require_prefix(name: str) -> None:
         problem = "it starts every C symbol, so it must be a letter followed by letters, digits and underscores"
     elif f"{name}_".startswith(PRIVATE_PREFIXES):
         problem = "the generated code has private names that start the same way"
+    elif name.lower() in SYSTEM_HEADERS:
+        problem = f"its header would hide <{name.lower()}.h>"
     else:
         return
     raise MumfordError(f"{name!r} cannot name a library: {problem}", hint=f"try --name {prefix_from(name)}")
@@ -64,7 +67,7 @@ def require_prefix(name: str) -> None:
 def prefix_from(text: str) -> str:
     """A valid library name that resembles the text."""
     name = spell(text).strip("_")
-    if not name[:1].isalpha() or f"{name}_".startswith(PRIVATE_PREFIXES):
+    if not name[:1].isalpha() or f"{name}_".startswith(PRIVATE_PREFIXES) or name.lower() in SYSTEM_HEADERS:
         name = f"lib{name}"
     return name[:MAX_PREFIX_LENGTH]
 
@@ -72,6 +75,8 @@ def prefix_from(text: str) -> str:
 def _spell_character(character: str) -> str:
     if character in "'′’":
         return "_prime"
+    if unicodedata.combining(character):
+        return ""
     if character.isascii():
         return character if character.isalnum() else "_"
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,17 +12,19 @@ from mumford.folder.build import build
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="DIR", required=True, type=Path, help="The folder to write.")
+@click.option("-o", "--output", metavar="DIR", required=True, help="The folder to write.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if DIR is not up to date.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Variants to compile at once.  [default: one per CPU]"
 )
 @shared()
-def command(sources: tuple[str, ...], output: Path, check: bool, jobs: int | None, **options: Any) -> None:
+def command(sources: tuple[str, ...], output: str, check: bool, jobs: int | None, **options: Any) -> None:
     """Compile a curve and formulas to a folder of C and assembly.
 
     A SOURCE is a shipped curve's name, a curve file (.toml) or a formula file (.law).
     """
+    if not output:
+        raise click.BadParameter("it is empty", param_hint="-o")
     if sys.stderr.isatty():
         click.echo(f"Compiling {', '.join(sources)}...", err=True)
     folder = build(sources, output, check=check, jobs=jobs or os.cpu_count() or 1, **options)

@@ -14,6 +14,14 @@ def folder(tmp_path_factory):
     return directory
 
 
+@pytest.fixture(scope="session")
+def ladder(tmp_path_factory):
+    """A folder with a vector kernel, also under the name `f`."""
+    directory = tmp_path_factory.mktemp("ladder")
+    mumford.build("x25519", directory, name="f", target="avx2", only="dh")
+    return directory
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch):
     """Runs `mumford build` in an empty directory, and insists on the exit status."""

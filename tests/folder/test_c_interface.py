@@ -44,7 +44,13 @@ def test_each_variant_builds_without_a_warning_and_is_right(folder, x86_64, cc, 
 
 def test_the_cpu_chooses_the_variant(folder, x86_64):
     library = Driver(folder, Toolchain(flags=["-O0"]))
-    for cpu, variant in [("Nehalem", "x86-64-base"), ("Haswell", "x86-64-base"), ("Broadwell,-avx2", "x86-64")]:
+    for cpu, variant in [
+        ("Nehalem", "x86-64-base"),
+        ("Haswell", "x86-64-base"),
+        ("Broadwell,-avx2", "x86-64"),
+        ("Broadwell,-xsave", "x86-64"),
+        ("Broadwell", "avx2"),
+    ]:
         library.toolchain = Toolchain(runner=(tool("qemu-x86_64"), "-cpu", cpu))
         assert library.variant == variant
         sample.assert_formulas_agree(library)
@@ -148,3 +154,4 @@ def test_awkward_names_are_valid_rust_and_go(awkward, tmp_path):
     package = shutil.copytree(awkward, tmp_path / "f")
     run("go", "mod", "init", "example.com/f", cwd=package)
     run("go", "vet", cwd=package)
+    assert run("gofmt", "-d", package) == ""

@@ -60,6 +60,7 @@ def test_set_binds_a_constant_and_the_file_names_the_library(command):
         ("LAW --prime 101 --name 2fast", 1, "try --name lib2fast"),
         ("LAW --prime 101 --name ../up", 1, "cannot name a library"),
         ("LAW --prime 101 --name point", 1, "private names"),
+        ("LAW --prime 101 --name string", 1, "hide <string.h>"),
         ("LAW --prime 101 --window 4", 1, "need a curve"),
         ("LAW --prime 101 --triple riscv64", 1, "--target llvm"),
         ("LAW --prime 101 --single-header --target aarch64", 1, "C alone"),

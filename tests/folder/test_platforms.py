@@ -1,5 +1,6 @@
 """One folder on other machines: run under qemu, or only built and inspected. windows.py has Windows."""
 
+import json
 import re
 
 import pytest
@@ -27,41 +28,51 @@ def test_linux_elsewhere(folder, triple, qemu, variant):
     sample.assert_formulas_agree(library)
 
 
-def assembled(folder, tmp_path, variant, triple, *flags):
-    run("clang", f"--target={triple}", *flags, "-Werror", "-c", folder / f"f_{variant}.S", "-o", tmp_path / "kernels.o")
+@pytest.fixture
+def kernels(request, variant):
+    """The variant's assembly file."""
+    return request.getfixturevalue("ladder" if variant == "avx2" else "folder") / f"f_{variant}.S"
+
+
+def assembled(kernels, tmp_path, triple, *flags):
+    run("clang", f"--target={triple}", *flags, "-Werror", "-c", kernels, "-o", tmp_path / "kernels.o")
     return tmp_path / "kernels.o"
 
 
-def kernel_count(folder):
-    return (folder / "f_runtime.h").read_text().count("void MF_KERNEL(")
+def kernel_count(kernels):
+    manifest = json.loads(kernels.with_name("f_manifest.json").read_text())
+    return next(len(target["kernels"]) for target in manifest["targets"].values() if kernels.name in target["files"])
 
 
-@pytest.mark.parametrize(("variant", "arch"), [("x86_64", "x86_64"), ("x86_64_base", "x86_64"), ("aarch64", "arm64")])
-def test_mach_o_has_private_underscored_symbols_and_unwind_data(folder, tmp_path, variant, arch):
-    path = assembled(folder, tmp_path, variant, f"{arch}-apple-macos11")
+@pytest.mark.parametrize(
+    ("variant", "arch"), [("avx2", "x86_64"), ("x86_64", "x86_64"), ("x86_64_base", "x86_64"), ("aarch64", "arm64")]
+)
+def test_mach_o_has_private_underscored_symbols_and_unwind_data(kernels, tmp_path, variant, arch):
+    path = assembled(kernels, tmp_path, f"{arch}-apple-macos11")
     symbols = re.findall(rf"\(__TEXT,__text\) private external _f_mf_{variant}_\w+", run("llvm-nm", "-m", path))
-    assert len(symbols) == kernel_count(folder)
+    assert len(symbols) == kernel_count(kernels)
     assert run("llvm-dwarfdump", "--eh-frame", path).count(" FDE ") == len(symbols)
     assert "__DATA" not in run("llvm-objdump", "--macho", "--private-headers", path)
 
 
-@pytest.mark.parametrize("variant", ["x86_64", "x86_64_base"])
-def test_windows_has_unwind_data(folder, tmp_path, variant):
-    path = assembled(folder, tmp_path, variant, "x86_64-w64-windows-gnu")
-    assert run("llvm-readobj", "--unwind", path).count("RuntimeFunction {") == kernel_count(folder)
+@pytest.mark.parametrize("variant", ["avx2", "x86_64", "x86_64_base"])
+def test_windows_has_unwind_data(kernels, tmp_path, variant):
+    path = assembled(kernels, tmp_path, "x86_64-w64-windows-gnu")
+    assert run("llvm-readobj", "--unwind", path).count("RuntimeFunction {") == kernel_count(kernels)
 
 
 @pytest.mark.parametrize(
     ("variant", "triple", "flag", "note", "landing"),
     [
+        ("avx2", "x86_64-linux-gnu", "-fcf-protection", "IBT, SHSTK", "endbr64"),
         ("x86_64", "x86_64-linux-gnu", "-fcf-protection", "IBT, SHSTK", "endbr64"),
         ("x86_64_base", "x86_64-linux-gnu", "-fcf-protection", "IBT, SHSTK", "endbr64"),
         ("aarch64", "aarch64-linux-gnu", "-mbranch-protection=standard", "BTI", r"bti\s+c|hint\s+#34"),
     ],
 )
-def test_elf_assembly_passes_a_maintainers_review(folder, tmp_path, variant, triple, flag, note, landing):
-    path = assembled(folder, tmp_path, variant, triple, flag)
-    count = kernel_count(folder)
+def test_elf_assembly_passes_a_maintainers_review(kernels, tmp_path, variant, triple, flag, note, landing):
+    path = assembled(kernels, tmp_path, triple, flag)
+    count = kernel_count(kernels)
     assert len(re.findall(r" [1-9]\d* FUNC +GLOBAL HIDDEN", run("readelf", "-sW", path))) == count
     assert run("readelf", "--debug-dump=frames", path).count(" FDE ") == count
     assert note in run("readelf", "-n", path)
@@ -78,6 +89,6 @@ def test_elf_assembly_passes_a_maintainers_review(folder, tmp_path, variant, tri
 
 
 def test_a_file_for_another_architecture_still_asks_for_no_executable_stack(folder, tmp_path):
-    path = assembled(folder, tmp_path, "x86_64", "aarch64-linux-gnu", "-mbranch-protection=standard")
+    path = assembled(folder / "f_x86_64.S", tmp_path, "aarch64-linux-gnu", "-mbranch-protection=standard")
     assert ".note.GNU-stack" in run("readelf", "-SW", path)
     assert "BTI" in run("readelf", "-n", path)

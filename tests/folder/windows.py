@@ -22,3 +22,10 @@ def test_windows(folder, wine, variant):
     assert library.variant == variant if variant else library.variant in ("avx2", "x86-64", "x86-64-base")
     assert_field_agrees(library, 2)
     sample.assert_formulas_agree(library)
+
+
+def test_a_vector_kernel_on_windows(ladder, wine):
+    library = Driver(ladder, Toolchain(tool("x86_64-w64-mingw32-gcc"), sample.STRICT, wine))
+    nine = bytes([9]) + bytes(31)
+    expected = "422c8e7a6227d7bca1350b3e2bb7279f7897b87bb6854b783c60e80311ae3079"  # RFC 7748, section 5.2
+    assert library.call("dh", nine, nine) == (0, bytes.fromhex(expected))
