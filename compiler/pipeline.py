@@ -11,6 +11,7 @@ from mumford.compiler.field.storage import Storage
 from mumford.compiler.kernel import Kernel
 from mumford.compiler.limb.builder import Builder
 from mumford.compiler.limb.machine import Machine
+from mumford.compiler.limb.outline import outline_steps
 from mumford.compiler.limb.program import Program
 from mumford.compiler.limb.schedule import schedule
 from mumford.compiler.steps.convert import convert_plain
@@ -55,7 +56,10 @@ def compile_kernel(kernel: Kernel, storage: Storage, machine: Machine) -> Compil
     b.outline = machine.inline_products is not None and word_products > machine.inline_products
     bound = storage.p - 1 if kernel.canonical else storage.bound
     lowered = lower(steps, levels, field, bound)
-    return Compiled(kernel, field, steps, levels, lowered.values, schedule(lowered.program, machine), bound, b.cost)
+    program = schedule(lowered.program, machine)
+    if b.outline:
+        program = outline_steps(program, [step.kind for step in steps.steps])
+    return Compiled(kernel, field, steps, levels, lowered.values, program, bound, b.cost)
 
 
 def _specialise(kernel: Kernel, field: Representation) -> Steps:

@@ -130,9 +130,9 @@ class Program:
                     yield position, operand
 
     def called(self) -> list["Program"]:
-        """The routines that it uses."""
-        calls = {instruction.detail for instruction in self.instructions if instruction.code is Code.CALL}
-        return [routine for index, routine in enumerate(self.routines) if index in calls]
+        """The routines that it uses, each after those that it uses in turn."""
+        calls = (self.routines[x.detail] for x in self.instructions if x.code is Code.CALL)
+        return [needed for routine in calls for needed in (*routine.called(), routine)]
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{argument.word}: {argument.name}" for argument in self.arguments)

@@ -70,7 +70,7 @@ def listing(
         body += lines
         if isinstance(item, Placed):
             if lines and (hint := remark(item)):
-                body[-1] = f"{body[-1]:39} /* {hint} */"
+                body[-1] = f"{body[-1]} /* {hint} */"
             if item.instruction.step not in begun:
                 begun.add(item.instruction.step)
                 body.insert(start, f"/* {heading(item.instruction.step)} */")

@@ -47,7 +47,9 @@ class LLVM(Target):
         reports = {}
         for kernel in unit.kernels:
             compiled, symbol = self.compile(kernel, unit.storage), self.symbol(unit.name, kernel.graph.name)
-            functions |= {routine.name: ir.routine(routine) for routine in compiled.program.called()}
+            for routine in compiled.program.called():
+                if routine.name not in functions:
+                    functions[routine.name] = ir.routine(routine)
             functions[symbol] = ir.kernel(compiled, symbol)
             reports[kernel.graph.name] = {"file": f"{stem}.S", "symbol": symbol, **compiled.counts()}
         module = text.render(

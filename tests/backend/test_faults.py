@@ -64,7 +64,8 @@ def selecting_files(target):
 
 
 def assert_straight(assembly):
-    """No jump, branch or call in x86-64, AArch64 or RISC-V."""
+    """No jump, branch or call in x86-64, AArch64 or RISC-V, but to the file's own routines."""
+    assembly = re.sub(r"(call\w*|bl|jmp|tail)\s+u\d+_mf_.*", "", assembly)
     mnemonics = set(re.findall(r"^\s+([a-z][\w.]*)", assembly, re.MULTILINE))
     assert any("mul" in mnemonic for mnemonic in mnemonics)
     branch = re.compile(r"j\w*|call\w*|tail|b|bl|br|blr|b\.\w+|[ct]bn?z|b(eq|ne|lt|ge|gt|le)[uz]?")

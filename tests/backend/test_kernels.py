@@ -46,7 +46,8 @@ def test_a_large_kernel_calls_shared_routines(platform, tmp_path):
     storage, kernel = choose_storage(P256), Kernel(formula_graph(f"formula f(a, b) -> (t, b) {{ {body} }}", P256))
     where = PLATFORMS[platform]
     program = targets.find(where.target, where.triple).compile(kernel, storage).program
-    assert sum(instruction.code is Code.CALL for instruction in program.instructions) == 2 * 26
+    assert not any(instruction.code is Code.MUL for instruction in program.instructions)
+    assert len({routine.name for routine in program.called()}) < 12
     Executable(where, [(storage, [kernel])], tmp_path).check_random(random.Random(0), 10)
 
 

@@ -1,0 +1,160 @@
+"""Prints a limb program as C, one statement for each word operation, under the formula's own names.
+
+Only one carry is alive at a time, so one variable `c` serves as the carry flag.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from mumford.compiler.limb.program import Carry, Code, Instruction, Number, Operand, Program, Word
+from mumford.compiler.pipeline import Compiled
+from mumford.targets import text
+
+
+@dataclass(frozen=True)
+class Function:
+    banner: str
+    head: str
+    lines: list[str]
+
+
+class Printer:
+    def __init__(self, program: Program, names: Mapping[Operand | None, str], prefix: str) -> None:
+        self.program = program
+        self.names = dict(names)
+        self.prefix = prefix  # of the routines
+        self.w = program.word
+        self.mf = f"mf{self.w}"  # the type of a word, and the prefix of the operations on it
+        self.read = {word for _, word in program.reads()} | set(program.results)
+        self.carry: Carry | None = None
+        self.temporaries = 0
+
+    def name(self, operand: Operand | None) -> str:
+        if isinstance(operand, int):
+            return str(operand) if operand < 10 else f"{operand:#x}u"
+        if isinstance(operand, Carry):
+            assert operand is self.carry, "two carries are alive at once"
+            return "c"
+        if operand not in self.names:
+            self.temporaries += 1
+            self.names[operand] = f"w{self.temporaries}"
+        return self.names[operand]
+
+    def define(self, out: Word | None, value: str) -> str:
+        """A compiler that sees a bit meet a constant picks between two constants, perhaps by a branch: bits hide."""
+        if out is None or out not in self.read:
+            return f"(void)({value});"
+        return f"{self.mf} {self.name(out)} = {f'{self.mf}_hide({value})' if out.hi == 1 else value};"
+
+    def set_carry(self, carry: Word | None, value: str) -> str:
+        self.carry = carry if isinstance(carry, Carry) else None
+        return f"c = {value};"
+
+    def chain(self, instruction: Instruction) -> str:
+        (total, carry), subtracts = instruction.outs, instruction.code is Code.SUB
+        x = [self.name(operand) for operand in instruction.ins]
+        if instruction.ins[2] and any(isinstance(y, int) and (y or subtracts) for y in instruction.ins[:2]):
+            x[2] = f"{self.mf}_hide(c)"
+        if isinstance(carry, Carry):
+            self.carry = carry
+            return self.define(total, f"{self.mf}_{instruction.code}(&c, {', '.join(x)})")
+        if instruction.wraps:
+            return self.define(total, (" - " if subtracts else " + ").join(x if instruction.ins[2] else x[:2]))
+        return self.define(total, f"{self.mf}_{instruction.code}_last({', '.join(x)})")
+
+    def call(self, instruction: Instruction) -> str:
+        """The results go into an array, named after the value if they are its words."""
+        operands = ", ".join(map(self.name, instruction.ins))
+        array = (
+            f"{self.name(instruction.outs[-1])}_"
+            if instruction.outs[-1] in self.names
+            else self.name(instruction.outs[-1])
+        )
+        self.names.update({out: f"{array}[{i}]" for i, out in enumerate(instruction.outs)})
+        routine = self.program.routines[instruction.detail].name
+        return f"{self.mf} {array}[{len(instruction.outs)}]; {self.prefix}{routine}({array}, {operands});"
+
+    def statements(self, instruction: Instruction) -> Iterator[str]:
+        mf, w, detail, outs = self.mf, self.w, instruction.detail, instruction.outs
+        x = [self.name(operand) for operand in instruction.ins]
+        match instruction.code:
+            case Code.LOAD:
+                halves = (
+                    [f"{x[0]}[{detail}]"] if w == 64 else [f"(mf32){x[0]}[{detail}]", f"(mf32)({x[0]}[{detail}] >> 32)"]
+                )
+                yield " ".join(
+                    self.define(out, half) for out, half in zip(outs, halves, strict=False) if out in self.read
+                )
+            case Code.STORE:
+                yield f"{x[0]}[{detail}] = {x[1]}{''.join(f' | (uint64_t){high} << 32' for high in x[2:])};"
+            case Code.CALL:
+                yield self.call(instruction)
+            case Code.ADD | Code.SUB:
+                yield self.chain(instruction)
+            case Code.MUL if outs[1]:
+                high = self.name(outs[1])
+                yield f"{mf} {high}; {self.define(outs[0], f'{mf}_mul(&{high}, {x[0]}, {x[1]})')}"
+                if outs[1].hi == 1:
+                    yield f"{high} = {mf}_hide({high});"
+            case Code.MUL:
+                yield self.define(
+                    outs[0], f"{x[0]} * {x[1]}" if instruction.wraps else f"{mf}_mul_last({x[0]}, {x[1]})"
+                )
+            case Code.TOP:
+                yield self.define(outs[0], f"{x[0]} & {self.name((1 << w - 1) - 1)}")
+                yield self.set_carry(outs[1], f"{x[0]} >> {w - 1}")
+            case Code.TEST:
+                yield self.set_carry(outs[0], f"({mf})({x[0]} & 1)")
+            case _:
+                yield self.define(outs[0], self.expression(instruction.code, x, detail))
+
+    def expression(self, code: Code, x: list[str], detail: int) -> str:
+        match code:
+            case Code.COPY:
+                return x[0]
+            case Code.AND | Code.XOR:
+                return f"{x[0]} {'&' if code is Code.AND else '^'} {x[1]}"
+            case Code.SHL | Code.SHR:
+                return f"{x[0]} {'<<' if code is Code.SHL else '>>'} {detail}"
+            case Code.FUNNEL:
+                return f"{self.mf}_funnel({x[0]}, {x[1]}, {detail})"
+            case Code.MASK:
+                return f"{self.mf}_hide({x[0]} - 1)" if detail else f"{self.mf}_hide(0 - {x[0]})"
+        raise ValueError(f"C has no expression for {code}")
+
+    def carry_variable(self) -> list[str]:
+        return [f"{self.mf} c;"] if any(isinstance(word, Carry) for word in self.read) else []
+
+    def bound_check(self, number: Number, bounds: dict[int, int]) -> Iterator[str]:
+        """`bounds` numbers the distinct bounds of the file."""
+        whole = all(isinstance(word, int) or word in self.read for word in number.words)
+        if whole and not number.is_constant and number.hi + 1 != 1 << self.w * len(number.words):
+            yield f"{self.mf}_within({bounds.setdefault(number.hi, len(bounds))}, {', '.join(map(self.name, number.words))});"
+
+    def kernel(self, compiled: Compiled, symbol: str, bounds: dict[int, int]) -> Function:
+        program, parameters, lines = self.program, [], self.carry_variable()
+        for i, argument in enumerate(program.arguments):
+            name, const = self.name(argument.word), "" if argument.output else "const "
+            parameters.append(f"{const}void *arg{i}" if argument.elements else f"uint64_t {name}")
+            if argument.word not in self.read:
+                lines.append(f"(void){f'arg{i}' if argument.elements else name};")
+            elif argument.elements:
+                lines.append(f"{const}uint64_t *const {name} = ({const}uint64_t *)arg{i};")
+        begun: set[int] = set()
+        for instruction in program.instructions:
+            if instruction.step not in begun:
+                begun.add(instruction.step)
+                lines += ["", f"/* {text.step_text(compiled, instruction.step)} */"]
+            lines += self.statements(instruction)
+        lines.append("")
+        for number in dict.fromkeys(part for value in compiled.values for part in value.parts):
+            lines += self.bound_check(number, bounds)
+        return Function(text.banner(compiled), f"void {symbol}({', '.join(parameters)})", lines)
+
+    def routine(self) -> Function:
+        program = self.program
+        parameters = ", ".join(f"{self.mf} {self.name(word)}" for word in program.parameters)
+        lines = self.carry_variable()
+        lines += [line for instruction in program.instructions for line in self.statements(instruction)]
+        lines += [f"r[{i}] = {self.name(word)};" for i, word in enumerate(program.results)]
+        return Function("", f"void {self.prefix}{program.name}({self.mf} *r, {parameters})", lines)
