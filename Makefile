@@ -33,3 +33,21 @@ lint: $(BIN)/mumford
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p mumford
+
+.PHONY: bench papers tune
+
+demo: $(BIN)/mumford
+	$(BIN)/python -m bench.demo
+
+# ONLY names tables or curves, and WRITE=1 puts the tables in docs/.
+bench: $(BIN)/mumford
+	$(BIN)/python -m bench --only '$(ONLY)' $(if $(WRITE),--write)
+
+papers: $(BIN)/mumford
+	$(BIN)/python -m bench --papers --only '$(ONLY)' --write
+
+CURVES ?= jac1271 glv128c p256 secp256k1 bls12_381 p384 p521 x25519 x448
+BUDGET ?= 60
+
+tune: $(BIN)/mumford
+	for curve in $(CURVES); do $(BIN)/mumford tune $$curve --seconds $(BUDGET) -o formulas/curves/$$curve.tune || exit; done

@@ -1,0 +1,139 @@
+"""Doubling and mixed addition, called in place: against the peers, our own C, and the time of the multiplies alone."""
+
+import ctypes
+import re
+import shutil
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench import baselines, peers
+from bench.cache import built, recipe
+from bench.multiplications import default_recipe, workload
+from bench.tables import Table, at_most, cycles
+from mumford.compiler.curve.binding import bind_formulas
+from mumford.compiler.field.choose import choose_storage
+from mumford.compiler.field.storage import Layout
+from mumford.compiler.laws.library import load
+from mumford.native import Toolchain
+from mumford.timing import Case, Contestant, Same
+from mumford.timing.builds import Product
+
+SECONDS = 4
+ROLES = {"double": "double", "add": "mixed add"}
+MULTIPLIES = 1200
+FLOOR = f"""void multiplies(unsigned long *unused) {{
+    __asm__ volatile(".rept {MULTIPLIES // 4}; mulx %%rdi, %%r8, %%r9; mulx %%rdi, %%r10, %%r11;"
+                     "mulx %%rdi, %%rax, %%rcx; mulx %%rdi, %%rsi, %%r8; .endr"
+                     : : "D"(unused) : "rax", "rcx", "rsi", "r8", "r9", "r10", "r11");
+}}"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    formulas: tuple[str, str]  # that double and add
+    layout: Layout  # of its peers
+    peers: dict[peers.Peer, tuple[str, str]] = field(default_factory=dict)  # the first is the one to beat
+
+
+SUBJECTS = {
+    "jac1271": Subject(("DBL", "mADD"), "plain64"),
+    "p256": Subject(
+        ("jacobian_dbl_a3", "jacobian_madd"),
+        "montgomery64",
+        {
+            peers.S2N_BIGNUM: ("p256_montjdouble", "p256_montjmixadd"),
+            peers.OPENSSL: ("peer_p256_double", "peer_p256_add"),
+        },
+    ),
+    "secp256k1": Subject(
+        ("jacobian_dbl_a0", "jacobian_madd"), "plain64", {peers.S2N_BIGNUM: ("secp256k1_jdouble", "secp256k1_jmixadd")}
+    ),
+    "bls12_381": Subject(
+        ("jacobian_dbl_a0", "jacobian_madd"), "montgomery64", {peers.BLST: ("blst_p1_double", "blst_p1_add_affine")}
+    ),
+}
+FIAT_FORMULAS = ("jacobian_dbl_a3_t", "jacobian_madd")  # it has no halving
+
+
+def _peer(label: str, function: object, curve: str, role: str) -> Contestant:
+    """A peer's Jacobian result is checked as an affine point, against the reference law."""
+    definition, (a, b) = workload(curve).curve, workload(curve).points[:2]
+    p, storage, z = definition.p, choose_storage(definition.p, SUBJECTS[curve].layout), 0x9E3779B97F4A7C15
+    size, (x, y) = 8 * storage.words, definition.coordinates(a)
+
+    def stored(*values: int) -> bytes:
+        return b"".join((value * storage.r % p).to_bytes(size, "little") for value in values)
+
+    def affine(memory: Sequence[bytes]) -> tuple[int, ...]:
+        X, Y, Z = (int.from_bytes(memory[0][i * size :][:size], "little") * pow(storage.r, -1, p) for i in range(3))
+        return X * pow(Z, -2, p) % p, Y * pow(Z, -3, p) % p
+
+    second = [stored(*definition.coordinates(b))] if role == "add" else []
+    expected = definition.coordinates(definition.law.add(a, b if second else a))
+    return Contestant(label, function, [Case([Same(1), stored(x * z**2, y * z**3, z), *second], expected)], affine)
+
+
+def _floor() -> list[Contestant]:
+    def make(path: Path) -> None:
+        path.with_suffix(".c").write_text(FLOOR, encoding="utf-8")
+        Toolchain().compile("-shared", "-fPIC", path.with_suffix(".c"), "-o", path)
+
+    library: ctypes.CDLL | None = peers.cached("The floor", FLOOR.encode(), "it needs mulx", make)
+    return [Contestant("floor", library.multiplies, [Case([b""], b"")])] if library else []
+
+
+def _multiplies(product: Product, kernel: str) -> int:
+    report = product.reports[kernel]
+    text = (product.directory / report["file"]).read_text(encoding="utf-8")
+    body = text.partition(f"mf_function {report['symbol']}\n")[2].partition("mf_end")[0]
+    return len(re.findall(r"^\s*(mulx|imul)", body, re.MULTILINE))
+
+
+def table(curves: Collection[str] = ()) -> Table:
+    subjects = {curve: subject for curve, subject in SUBJECTS.items() if curve in curves or not curves}
+    compilers = list(filter(shutil.which, ("gcc", "clang")))
+    recipes = {}
+    for curve, subject in subjects.items():
+        recipes[curve, "ours"] = default_recipe(curve)
+        recipes[curve, "host"] = recipe(curve, only=subject.formulas, layout=subject.layout)
+        recipes |= {(curve, cc): recipe(curve, cc=cc, only=subject.formulas, target="c") for cc in compilers}
+    products = built(recipes)
+
+    has_mulx = all("x86-64" in products[curve, "ours"].manifest["targets"] for curve in subjects)
+    contestants = _floor() if has_mulx else []
+    for curve, subject in subjects.items():
+        for i, role in enumerate(ROLES):
+            contestants.append(products[curve, "ours"].kernel(f"mf_{role}", f"{curve} {role} ours"))
+            for way in ("host", *compilers):
+                contestants.append(products[curve, way].formula(subject.formulas[i], f"{curve} {role} {way}"))
+            for peer, functions in subject.peers.items():
+                if library := peers.load(peer):
+                    contestants.append(_peer(f"{curve} {role} {peer.name}", library[functions[i]], curve, role))
+            if curve == "p256":
+                (graph,) = bind_formulas(workload(curve).curve, [load([]).formula(FIAT_FORMULAS[i])])
+                contestants += baselines.on_fiat(f"{curve} {role} {baselines.FIAT}", graph, workload(curve).curve.p)
+
+    result = Table(
+        ["Curve", "Kernel", "mumford", "Floor", "Host layout", "C, gcc", "C, clang", "Peers", "Ratio", "Goal"]
+    )
+    timings = result.race(contestants, SECONDS * len(subjects) / len(SUBJECTS))
+    for curve, subject in subjects.items():
+        names = [*(peer.name for peer in subject.peers), *[baselines.FIAT] * (curve == "p256")]
+        for role, title in ROLES.items():
+            own = {
+                key.split(" ", 2)[2]: timing for key, timing in timings.items() if key.startswith(f"{curve} {role} ")
+            }
+            floor, judgement = "-", ["-", "not judged" * bool(names)]
+            if "floor" in timings:
+                floor = (
+                    f"{_multiplies(products[curve, 'ours'], f'mf_{role}') * timings['floor'].cycles / MULTIPLIES:.0f}"
+                )
+            if names and names[0] in own:
+                ratio = own["ours"].cycles / own[names[0]].cycles
+                judgement = [f"{ratio:.3f}", at_most(ratio, 1)]
+            others = [cycles(own.get(way)) for way in ("host", "gcc", "clang")]
+            rivals = ", ".join(f"{name} {cycles(own[name])}" for name in names if name in own)
+            result.rows.append([curve, title, cycles(own["ours"]), floor, *others, rivals, *judgement])
+        result.notes += [note for note in peers.absent(*names) if note not in result.notes]
+    return result

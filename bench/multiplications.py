@@ -1,0 +1,142 @@
+"""Whole scalar multiplications, ours and the peers', on the same inputs and held to the same answers."""
+
+import ctypes
+import shutil
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from bench import peers
+from bench.cache import built, recipe
+from bench.tables import Table, at_most, cycles
+from mumford.compiler.curve.definition import load_curve
+from mumford.timing import Case, Contestant
+from mumford.timing.builds import Recipe
+from mumford.timing.workloads import Workload
+
+SECONDS = 6
+FUNCTIONS = {
+    "jac1271": ("point_mul_vartime", "point_mul", "kummer_mul", "kummer_from_point", "point_mul_base"),
+    "glv128c": ("point_mul_glv_vartime",),
+    "x25519": ("dh",),
+    "p256": ("point_mul",),
+    "secp256k1": ("point_mul",),
+    "bls12_381": ("point_mul_vartime",),
+}
+YARDSTICKS = {"p256": ("p256", peers.OPENSSL), "secp256k1": ("secp256k1", peers.SECP256K1)}
+X25519 = ("x25519", peers.SODIUM)
+
+
+@dataclass(frozen=True)
+class Row:
+    curve: str
+    function: str
+    by: peers.Peer | str | None = None  # a peer, a C compiler for our `c` target, or our default folder
+    goals: tuple[float, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.curve} {self.function} by {self.by or 'mumford'}"
+
+
+ROWS = (
+    Row("x25519", "dh", peers.SODIUM),
+    Row("x25519", "dh", peers.OPENSSL),
+    Row("x25519", "dh", peers.S2N_BIGNUM),
+    Row("x25519", "dh", goals=(0.70,)),
+    Row("x25519", "dh", "gcc"),
+    Row("x25519", "dh", "clang"),
+    Row("jac1271", "point_mul_vartime", goals=(1.05, 0.85)),
+    Row("jac1271", "point_mul_vartime", "gcc"),
+    Row("jac1271", "point_mul_vartime", "clang"),
+    Row("jac1271", "point_mul", goals=(1.05,)),
+    Row("jac1271", "point_mul_base"),
+    Row("jac1271", "kummer_mul", goals=(0.42,)),
+    Row("glv128c", "point_mul_glv_vartime", goals=(0.65, 0.58)),
+    Row("p256", "point_mul", peers.OPENSSL),
+    Row("p256", "point_mul", peers.S2N_BIGNUM),
+    Row("p256", "point_mul", goals=(0.92,)),
+    Row("secp256k1", "point_mul", peers.SECP256K1),
+    Row("secp256k1", "point_mul", peers.NEWEST_SECP256K1),
+    Row("secp256k1", "point_mul", goals=(0.75,)),
+)
+
+
+@cache
+def workload(curve: str) -> Workload:
+    return Workload(load_curve(curve))
+
+
+def default_recipe(curve: str) -> Recipe:
+    return recipe(curve, only=FUNCTIONS[curve])
+
+
+@cache
+def _x25519_cases() -> list[Case]:
+    load = workload("x25519")
+    cases = []
+    for scalar, point in zip(load.scalars, load.points, strict=True):
+        clamped = (8 * scalar % 2**254) | 2**254
+        u, x = (load.curve.encode(divisor)[1:33] for divisor in (point, load.curve.law.mul(clamped, point)))
+        cases.append(Case([bytes(32), load.curve.encode_scalar(clamped), u], x))
+    return cases
+
+
+def _peer(row: Row, library: ctypes.CDLL) -> Contestant:
+    """Each gets its operands in the form that suits it."""
+    is_s2n, load = row.by is peers.S2N_BIGNUM, workload(row.curve)
+    if row.function == "dh":
+        return Contestant(row.key, library["curve25519_x25519" if is_s2n else "peer_x25519"], _x25519_cases())
+
+    def cases() -> Iterator[Case]:
+        for scalar, *divisors in zip(load.scalars, load.points, load.products, strict=True):
+            if is_s2n:
+                point, product = (load.curve.encode(divisor)[1:] for divisor in divisors)
+                yield Case([bytes(64), load.curve.encode_scalar(scalar), point], product)
+            else:
+                point, product = (b"".join(x.to_bytes(32) for x in load.curve.coordinates(d)) for d in divisors)
+                library.peer_prepare.restype = ctypes.c_void_p
+                yield Case([bytes(64), library.peer_prepare(scalar.to_bytes(32), b"\4" + point)], product)
+
+    return Contestant(row.key, library["p256_scalarmul" if is_s2n else "peer_mul"], list(cases()))
+
+
+def _yardstick(row: Row) -> Row:
+    curve, peer = YARDSTICKS.get(row.curve, X25519)
+    return next(other for other in ROWS if (other.curve, other.by) == (curve, peer))
+
+
+def table(curves: Collection[str] = ()) -> Table:
+    rows = [row for row in ROWS if row.curve in curves or not curves]
+    rows = [row for row in ROWS if row in rows or row in map(_yardstick, rows)]
+    absent = sorted({row.by for row in rows if isinstance(row.by, str) and not shutil.which(row.by)})
+    products = built(
+        {
+            row: recipe(row.curve, cc=row.by, target="c", only=[row.function]) if row.by else default_recipe(row.curve)
+            for row in rows
+            if not isinstance(row.by, peers.Peer) and row.by not in absent
+        }
+    )
+    contestants = []
+    for row in rows:
+        if isinstance(row.by, peers.Peer) and (library := peers.load(row.by)):
+            contestants.append(_peer(row, library))
+        elif row in products and row.function == "dh":
+            contestants.append(Contestant(row.key, products[row].native.library.x25519_dh, _x25519_cases()))
+        elif row in products:
+            contestants.append(workload(row.curve).contestant(row.key, products[row].native, row.function))
+
+    result = Table(["Curve", "Operation", "Code", "Cycles", "Ratio", "To", "Goal"])
+    timings = result.race(contestants, SECONDS * len(rows) / len(ROWS))
+    for row in (row for row in rows if row.key in timings):
+        base = _yardstick(row)
+        code = f"mumford, {products[row].target}{f' through {row.by}' if row.by else ''}" if row in products else row.by
+        cells = ["-", "-", "not judged" * bool(row.goals)]
+        if base.key in timings and isinstance(base.by, peers.Peer):
+            ratio = timings[row.key].cycles / timings[base.key].cycles
+            name = base.by.name + "'s X25519" * (base.curve != row.curve)
+            cells = [f"{ratio:.3f}", name, "; ".join(at_most(ratio, goal) for goal in row.goals)]
+        result.rows.append([row.curve, row.function, str(code), cycles(timings[row.key]), *cells])
+    result.notes += peers.absent(*(row.by.name for row in rows if isinstance(row.by, peers.Peer)))
+    result.notes += [f"{compiler} is missing: apt install {compiler}." for compiler in absent]
+    return result

@@ -1,0 +1,128 @@
+"""Other people's libraries, fetched from their registries into build/peers to be timed. None of it is committed."""
+
+import ctypes
+import hashlib
+import platform
+import shutil
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from bench.cache import BUILD, say
+from mumford.dsl.diagnostics import MumfordError
+from mumford.native import Toolchain
+
+HERE = Path(__file__).parent
+PEERS = BUILD / "peers"
+VENDOR = PEERS / "vendor"
+NEEDS_CARGO = "install Rust's cargo, which fetches it from crates.io"
+S2N_FUNCTIONS = (
+    "curve25519/curve25519_x25519",
+    "p256/p256_scalarmul",
+    "p256/p256_montjdouble",
+    "p256/p256_montjmixadd",
+    "secp256k1/secp256k1_jdouble",
+    "secp256k1/secp256k1_jmixadd",
+)
+
+
+def run(*command: str | Path, stdin: str = "") -> str:
+    try:
+        done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
+    except OSError as error:
+        raise MumfordError(f"cannot run {command[0]}: {error.strerror}") from error
+    if done.returncode:
+        raise MumfordError(f"{command[0]} failed\n{done.stderr.strip()}")
+    return done.stdout
+
+
+def crate(name: str) -> Path:
+    manifest, fetched = (HERE / "Cargo.toml").read_bytes(), PEERS / "fetched"
+    if not fetched.exists() or fetched.read_bytes() != manifest:
+        say("fetching the peers' crates")
+        shutil.copy(HERE / "Cargo.toml", PEERS)
+        (PEERS / "none.rs").touch()
+        run("cargo", "vendor", "--quiet", "--manifest-path", PEERS / "Cargo.toml", VENDOR)
+        fetched.write_bytes(manifest)
+    return VENDOR / name
+
+
+def _s2n_bignum() -> Sequence[str | Path]:
+    if platform.machine() != "x86_64":
+        raise MumfordError("only its x86-64 code is timed here")
+    root = crate("aws-lc-sys") / "aws-lc"
+    own = root / "third_party/s2n-bignum/s2n-bignum-imported"
+    sources = [own / "x86_att" / f"{name}.S" for name in S2N_FUNCTIONS]
+    return ["-I", own / "include", "-I", root / "include", *sources]
+
+
+def _blst() -> Sequence[str | Path]:
+    root = crate("blst") / "blst"
+    return ["-march=native", "-fno-builtin", root / "src/server.c", root / "build/assembly.S"]
+
+
+def _newest_secp256k1() -> Sequence[str | Path]:
+    root = crate("secp256k1-sys") / "depend/secp256k1"
+    sources = [root / "src" / f"{name}.c" for name in ("secp256k1", "precomputed_ecmult", "precomputed_ecmult_gen")]
+    assembly = ["-DUSE_ASM_X86_64=1"] * (platform.machine() == "x86_64")
+    defines = ["-DPREFIX=rustsecp256k1_v0_14_", "-DENABLE_MODULE_ECDH=1", "-DSECP256K1_API=extern", *assembly]
+    return [*defines, "-I", root / "include", HERE / "secp256k1.c", *sources]
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    remedy: str
+    arguments: Callable[[], Sequence[str | Path]]  # for the C compiler
+
+    def __str__(self) -> str:
+        library = load(self)
+        if library is None or not hasattr(library, "peer_version"):
+            return self.name
+        library.peer_version.restype = ctypes.c_char_p
+        return f"{self.name} {library.peer_version().decode()}"
+
+
+SODIUM = Peer("libsodium", "apt install libsodium-dev", lambda: [HERE / "sodium.c", "-lsodium"])
+OPENSSL = Peer("OpenSSL", "apt install libssl-dev", lambda: [HERE / "openssl.c", "-l:libcrypto.a"])
+SECP256K1 = Peer(
+    "libsecp256k1 (system)",
+    "apt install libsecp256k1-dev",
+    lambda: ["-DPREFIX=secp256k1_", HERE / "secp256k1.c", "-lsecp256k1"],
+)
+NEWEST_SECP256K1 = Peer("libsecp256k1 (secp256k1-sys 0.14.1)", NEEDS_CARGO, _newest_secp256k1)
+S2N_BIGNUM = Peer("s2n-bignum", NEEDS_CARGO, _s2n_bignum)
+BLST = Peer("blst", NEEDS_CARGO, _blst)
+
+missing: dict[str, str] = {}  # what to say of each peer that could not be built
+
+
+def cached(name: str, key: bytes, remedy: str, make: Callable[[Path], object]) -> ctypes.CDLL | None:
+    """The shared library that `make` writes, or None with the reason in `missing`."""
+    PEERS.mkdir(parents=True, exist_ok=True)
+    path = PEERS / f"{hashlib.sha256(name.encode() + key).hexdigest()[:16]}.so"
+    try:
+        if not path.exists():
+            make(path.with_suffix(".new"))
+            path.with_suffix(".new").replace(path)
+        return ctypes.CDLL(str(path))
+    except (MumfordError, OSError) as error:
+        say(str(error)[:600])
+        missing[name] = f"{name} is missing: {remedy}."
+        return None
+
+
+@cache
+def load(peer: Peer) -> ctypes.CDLL | None:
+    def make(path: Path) -> None:
+        say(f"building {peer.name}")
+        Toolchain().compile("-shared", "-fPIC", "-Wl,-Bsymbolic", *peer.arguments(), "-o", path)
+
+    key = b"".join(path.read_bytes() for path in sorted(HERE.glob("*.*")))
+    return cached(peer.name, key, peer.remedy, make)
+
+
+def absent(*names: str) -> list[str]:
+    return [missing[name] for name in dict.fromkeys(names) if name in missing]
