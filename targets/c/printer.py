@@ -129,7 +129,8 @@ class Printer:
         """`bounds` numbers the distinct bounds of the file."""
         whole = all(isinstance(word, int) or word in self.read for word in number.words)
         if whole and not number.is_constant and number.hi + 1 != 1 << self.w * len(number.words):
-            yield f"{self.mf}_within({bounds.setdefault(number.hi, len(bounds))}, {', '.join(map(self.name, number.words))});"
+            index = bounds.setdefault(number.hi, len(bounds))
+            yield f"{self.mf}_within({index}, {', '.join(map(self.name, number.words))});"
 
     def kernel(self, compiled: Compiled, symbol: str, bounds: dict[int, int]) -> Function:
         program, parameters, lines = self.program, [], self.carry_variable()

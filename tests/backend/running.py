@@ -21,6 +21,7 @@ class Platform:
     architecture: str | None = None  # if it is not for any host
     triple: str | None = None
     flags: tuple[str, ...] = ()
+    compiler: str = "cc"
 
     def commands(self):
         """The compiler, and what runs its output."""
@@ -28,7 +29,7 @@ class Platform:
             for feature in targets.find(self.target).features:
                 if feature not in Path("/proc/cpuinfo").read_text().split():
                     missing(f"needs a processor with {feature}")
-            return [tool("cc")], []
+            return [tool(self.compiler)], []
         prefix = "arm-linux-gnueabihf" if self.architecture == "arm" else f"{self.architecture}-linux-gnu"
         return [tool(f"{prefix}-gcc"), "-static"], [tool(f"qemu-{self.architecture}")]
 
@@ -39,6 +40,8 @@ PLATFORMS = {
     "aarch64": Platform("aarch64", "aarch64"),
     "c": Platform("c"),
     "c-without-int128": Platform("c", flags=("-U__SIZEOF_INT128__",)),
+    "c-by-clang": Platform("c", compiler="clang"),
+    "c-on-32-bits": Platform("c", "arm"),
     "c32": Platform("c32"),
     "llvm-x86-64": Platform("llvm", "x86_64", "x86_64-linux-gnu"),
     "llvm-aarch64": Platform("llvm", "aarch64", "aarch64-linux-gnu"),
