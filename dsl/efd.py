@@ -18,6 +18,7 @@ from mumford.dsl.expressions import curve_polynomial, hyperelliptic_shape
 from mumford.dsl.files import read_source
 from mumford.dsl.parser import parse_lone_equation
 from mumford.dsl.polynomial import Polynomial
+from mumford.dsl.syntax import text_of
 
 WIDTH = 120
 
@@ -118,8 +119,7 @@ class _File:
             self.lines[line[1]].append(Span(self.source, *line.span(2)))
 
     def prose(self, kind: str) -> str:
-        text = " ".join(self.source.text[line.start : line.end] for line in self.lines.get(kind, ()))
-        return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+        return " ".join(map(text_of, self.lines.get(kind, ())))
 
     def names(self, kind: str) -> list[str]:
         return [_mathematics(line) for line in self.lines.get(kind, ())]

@@ -105,10 +105,9 @@ def expand(root: Expr, meaning: Callable[[Expr], Polynomial]) -> Quotient:
                     return Quotient(meaning(expr))
                 case Kind.NEG:
                     return -values[0]
-                case Kind.ADD:
-                    return values[0] + values[1]
-                case Kind.SUB:
-                    return values[0] - values[1]
+                case Kind.ADD | Kind.SUB:
+                    terms = zip(_summands(expr), values, strict=True)
+                    return Quotient.sum(-value if is_subtracted else value for (_, is_subtracted), value in terms)
                 case Kind.MUL:
                     return values[0] * values[1]
                 case Kind.DIV:
@@ -120,7 +119,20 @@ def expand(root: Expr, meaning: Callable[[Expr], Polynomial]) -> Quotient:
         except MumfordError as error:
             raise MumfordError(error.message, error.span or expr.span, error.hint) from None
 
-    return fold(root, combine, arithmetic_operands)
+    def operands(expr: Expr) -> tuple[Expr, ...]:
+        is_sum = expr.kind in (Kind.ADD, Kind.SUB)
+        return tuple(term for term, _ in _summands(expr)) if is_sum else arithmetic_operands(expr)
+
+    return fold(root, combine, operands)
+
+
+def _summands(expr: Expr) -> list[tuple[Expr, bool]]:
+    """The terms of a flat sum, and whether each is subtracted. Adding them two at a time would be quadratic."""
+    terms = []
+    while expr.kind in (Kind.ADD, Kind.SUB):
+        terms.append((expr.args[1], expr.kind is Kind.SUB))
+        expr = expr.args[0]
+    return [(expr, False), *reversed(terms)]
 
 
 def difference(equation: Equation, meaning: Callable[[Expr], Polynomial]) -> Quotient:

@@ -10,7 +10,7 @@ from lark.lexer import Lexer
 
 from mumford.dsl import limits, syntax
 from mumford.dsl.diagnostics import MumfordError, Source, Span, did_you_mean
-from mumford.dsl.syntax import Equation, Expr, Kind, Name, text_of
+from mumford.dsl.syntax import Equation, Expr, Kind, Name, one_line, text_of
 from mumford.dsl.tokens import KEYWORDS, SUPERSCRIPTS, tokenize
 
 
@@ -29,8 +29,9 @@ def parse_lone_equation(source: Source) -> Equation:
 def _parse(source: Source, start: str) -> object:
     parser = _lark().parse_interactive("", start)
     previous = None
+    tokens = list(tokenize(source, declarations=start == "file"))  # first, so that too many are refused quickly
     try:
-        for token in tokenize(source, declarations=start == "file"):
+        for token in tokens:
             # The callbacks are shared by all files, so each token brings its own place.
             token.value = (token.value, Span(source, token.start_pos or 0, token.end_pos or 0))
             parser.feed_token(token)
@@ -85,7 +86,7 @@ def _comment_above(keyword: Token) -> str:
             break
         lines.append(line.lstrip("#/"))
         end = start
-    return " ".join(" ".join(reversed(lines)).split())
+    return one_line(" ".join(reversed(lines)))
 
 
 _BINARY = {"PLUS": Kind.ADD, "MINUS": Kind.SUB, "TIMES": Kind.MUL, "SLASH": Kind.DIV, "CARET": Kind.POWER}
@@ -110,7 +111,7 @@ class _Tree(Transformer[Token, object]):
         return syntax.Import(path[1:-1], _span(path))
 
     def authors(self, text: Token) -> syntax.Authors:
-        return syntax.Authors(" ".join(text[1:-1].split()))
+        return syntax.Authors(one_line(text[1:-1]))
 
     def curve(self, _keyword: Token, equations: tuple[Equation, ...]) -> syntax.CurveLine:
         return syntax.CurveLine(equations, _join(equations[0].span, equations[-1].span))

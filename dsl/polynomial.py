@@ -152,6 +152,13 @@ class Quotient:
     numerator: Polynomial
     denominator: Polynomial = ONE
 
+    @staticmethod
+    def sum(values: Iterable["Quotient"]) -> "Quotient":
+        over: dict[Polynomial, list[tuple[Monomial, Fraction]]] = {}
+        for value in values:
+            over.setdefault(value.denominator, []).extend(value.numerator.terms)
+        return sum((Quotient(Polynomial.of(terms), below) for below, terms in over.items()), Quotient(ZERO))
+
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(sorted({*self.numerator.names, *self.denominator.names}))
@@ -160,6 +167,8 @@ class Quotient:
         return Quotient(-self.numerator, self.denominator)
 
     def __add__(self, other: "Quotient") -> "Quotient":
+        if not self.numerator:
+            return other
         if self.denominator == other.denominator:
             return Quotient(self.numerator + other.numerator, self.denominator)
         numerator = self.numerator * other.denominator + other.numerator * self.denominator

@@ -69,7 +69,12 @@ def arithmetic_operands(expr: Expr) -> tuple[Expr, ...]:
 
 def text_of(span: Span) -> str:
     """What the span covers, on one line."""
-    return " ".join(span.source.text[span.start : span.end].split())
+    return one_line(span.source.text[span.start : span.end])
+
+
+def one_line(text: str) -> str:
+    """With single spaces for all that is blank or invisible."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ _SPELLINGS = {
     "_BEGIN": r"\{",
     "END": r"\}",
     "SUPERSCRIPT": rf"⁻?[{SUPERSCRIPTS}]+",
-    "STRING": r'["“][^"”\n]*["”]',
+    "STRING": r'["“”][^"”\n]*["”]',
     "stray": r"/\*|.",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _SPELLINGS.items()))

@@ -27,6 +27,7 @@ SMALLEST_PRIME = {1: 13, 2: 7}  # by genus; above these, 5
 CURVES = {1: 4, 2: 2}  # by genus; above these, 1
 ENUMERATION_LIMIT = 120_000  # steps to list one group
 WORK = 200_000  # operations to evaluate on one curve
+MOST_POINTS = 8
 RUNS = 1000  # on one curve
 
 
@@ -75,7 +76,7 @@ class Failure:
 class Exceptions:
     failures: Mapping[Case, Failure]  # among the inputs that the header's coordinates can hold
     excluded: Mapping[Case, tuple[str, ...]]  # the operands that cannot hold the identity, or low degree, or others
-    runs: int  # 0 if no tiny curve was found, and then nothing is known
+    runs: int  # 0 if there is no tiny curve or there are too many operands, and then nothing is known
 
     def sentences(self) -> list[str]:
         if not self.runs:
@@ -111,6 +112,8 @@ def exceptional_inputs(formula: Formula) -> Exceptions:
     """For a formula that passes the check. One that claims nothing about input points has no exceptional inputs."""
     if not formula.points or not formula.claim:
         return Exceptions({}, {}, runs=1)
+    if len(formula.points) > MOST_POINTS:
+        return Exceptions({}, {}, runs=0)
     survey = _Survey(formula)
     for setting, elements in _tiny_settings(formula):
         try:
@@ -269,7 +272,7 @@ def _cases(group: Group, operands: tuple[Element, ...]) -> frozenset[Case]:
     for a, b in combinations(operands, 2):
         try:
             if a in (b, group.neg(b)):
-                cases.add(Case.EQUAL if a == b else Case.OPPOSITE)
+                cases.update(case for case, other in ((Case.EQUAL, b), (Case.OPPOSITE, group.neg(b))) if a == other)
             elif isinstance(group, Jacobian) and group.curve.genus > 1:
                 u1, u2 = (group.curve.polynomials(group.curve.from_affine(element))[0] for element in (a, b))
                 cases.update([Case.COMMON_X] if u1.gcd(u2).degree() > 0 else [])

@@ -174,6 +174,7 @@ class Lowering:
             if self.literal_of(nodes[-1]) == 0:
                 raise MumfordError("division by zero", expr.span)
         elif len(numbers) == len(nodes):
+            self._spend(bool(nodes), expr.span)
             return self.builder.literal(calculate(expr, numbers + [Fraction(n) for n in power]))
 
         before = len(self.builder.nodes)
@@ -243,7 +244,8 @@ class Lowering:
                 arguments.append((_as_element(next(evaluated), arg),))
         self.check_fixed_and_shared(callee, call, arguments)
 
-        self._spend(1 + callee.size, call.span)
+        # Statements such as `t = 1` are no operations, but copies of them must not pile up without end.
+        self._spend(1 + max(callee.size, len(callee.graph.nodes) // 8), call.span)
         self.depth = max(self.depth, 1 + callee.depth)
         if self.depth > limits.NESTING:
             raise MumfordError(f"calls nest deeper than the limit of {limits.NESTING}", call.span)

@@ -1,7 +1,7 @@
 """`mumford count`: operations as they are written, or as they are compiled for a prime."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from random import Random
 
@@ -19,6 +19,7 @@ from mumford.compiler.laws.library import Library, formula_files, load
 from mumford.compiler.laws.solve import Unsolvable
 from mumford.compiler.library.cut import Call, cut
 from mumford.compiler.library.options import Options, Schedule
+from mumford.compiler.tradeoff.schedules import Scheduler
 from mumford.dsl.diagnostics import MumfordError, did_you_mean
 from mumford.dsl.expressions import parse_integer, parse_rational
 from mumford.laws.paths import PathLike, Paths, or_shipped
@@ -45,6 +46,7 @@ class Counted:
 def count(
     paths: Paths = (),
     *,
+    only: Sequence[str] = (),
     prime: int | str | None = None,
     curve: PathLike | None = None,
     schedule: Schedule | None = None,
@@ -53,15 +55,19 @@ def count(
     layout: Layout = "private",
     target: str | None = None,
 ) -> list[Counted]:
-    """Count the formulas of files, of folders, or with no path the shipped library.
+    """Count the formulas of files, of folders, or with no path the shipped library; or `only` some, by name.
 
     They are counted as written, unless any other argument asks how they compile. Then the prime is by default a generic
     one, constants without a value are generic too, and shipped formulas that do not apply are left out.
     """
-    libraries = [load([file]) for file in formula_files(or_shipped(paths))]
-    formulas = [(formula, library) for library in libraries for formula in library.formulas]
-    options = Options(prime, set=set or {}, target=target, layout=layout, reduce=reduce, schedule=schedule or "plain")
-    if curve is None and schedule is None and options == Options(schedule="plain"):
+    if only:
+        library = load(or_shipped(paths) if paths else [])
+        formulas = [(library.formula(name), library) for name in Options.of(only=only).only]
+    else:
+        libraries = [load([file]) for file in formula_files(or_shipped(paths))]
+        formulas = [(formula, library) for library in libraries for formula in library.formulas]
+    options = Options(prime, set=set or {}, target=target, layout=layout, reduce=reduce, schedule=schedule or "auto")
+    if curve is None and schedule is None and options == Options():
         return [Counted(formula.name, formula.span.source.path, **asdict(formula.cost)) for formula, _ in formulas]
 
     definition = None if curve is None else load_curve(str(curve))
@@ -72,7 +78,7 @@ def count(
         try:
             graph = _graph(formula, library, options.schedule, p, definition, values)
         except Mismatch:
-            if paths:
+            if paths or only:
                 raise
             continue
         counted.append(Counted(formula.name, formula.span.source.path, **_as_compiled(graph, p, options)))
@@ -103,10 +109,7 @@ def _graph(
     formula: Formula, library: Library, schedule: Schedule, p: int, curve: CurveDefinition | None, values: Values
 ) -> Graph:
     """The formula's graph for the schedule, with its constants bound."""
-    if schedule == "tradeoff":
-        systems = [operand.system for operand in formula.inputs if operand.system]
-        related = library.formulas_over(systems[0]) if systems else library.formulas
-        formula = next((variant for variant in related if variant.tradeoff_of == formula.name), formula)
+    formula = Scheduler(schedule, p).public(formula, library)
     if curve:
         return bind_formulas(curve, [formula])[0]
     determined = formula.constants.solve(p, values=values)
