@@ -54,10 +54,6 @@ def table() -> Table:
     for (curve, title, _), ours, theirs in zip(rows, found[::2], found[1::2], strict=True):
         numbers = (f"{number:,.0f}" for number in (ours[0], theirs[0], ours[1], theirs[1]))
         result.rows.append([curve, title, *numbers, f"{ours[1] / theirs[1]:.2f}"])
-    versions = (re.findall(r"version (\d+)", run(str(tool), "--version"))[0] for tool in (_analyser(), "clang"))
-    result.notes.append(
-        "Estimates by llvm-mca {} for {}, and not timings. The C is compiled by clang {} at -O2.".format(
-            next(versions), CPU, next(versions)
-        )
-    )
+    mca, clang = (re.findall(r"version (\d+)", run(str(tool), "--version"))[0] for tool in (_analyser(), "clang"))
+    result.notes.append(f"Estimates by llvm-mca {mca} for {CPU}, and not timings. The C is from clang {clang} at -O2.")
     return result

@@ -33,7 +33,7 @@ FLOOR = f"""void multiplies(unsigned long *unused) {{
 class Subject:
     formulas: tuple[str, str]  # that double and add
     layout: Layout  # of its peers
-    peers: dict[peers.Peer, tuple[str, str]] = field(default_factory=dict)  # the first is the one to beat
+    rivals: dict[peers.Peer, tuple[str, str]] = field(default_factory=dict)  # the first is the one to beat
 
 
 SUBJECTS = {
@@ -107,7 +107,7 @@ def table(curves: Collection[str] = ()) -> Table:
             contestants.append(products[curve, "ours"].kernel(f"mf_{role}", f"{curve} {role} ours"))
             for way in ("host", *compilers):
                 contestants.append(products[curve, way].formula(subject.formulas[i], f"{curve} {role} {way}"))
-            for peer, functions in subject.peers.items():
+            for peer, functions in subject.rivals.items():
                 if library := peers.load(peer):
                     contestants.append(_peer(f"{curve} {role} {peer.name}", library[functions[i]], curve, role))
             if curve == "p256":
@@ -119,7 +119,7 @@ def table(curves: Collection[str] = ()) -> Table:
     )
     timings = result.race(contestants, SECONDS * len(subjects) / len(SUBJECTS))
     for curve, subject in subjects.items():
-        names = [*(peer.name for peer in subject.peers), *[baselines.FIAT] * (curve == "p256")]
+        names = [*(peer.name for peer in subject.rivals), *[baselines.FIAT] * (curve == "p256")]
         for role, title in ROLES.items():
             own = {
                 key.split(" ", 2)[2]: timing for key, timing in timings.items() if key.startswith(f"{curve} {role} ")

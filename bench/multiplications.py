@@ -130,13 +130,13 @@ def table(curves: Collection[str] = ()) -> Table:
     timings = result.race(contestants, SECONDS * len(rows) / len(ROWS))
     for row in (row for row in rows if row.key in timings):
         base = _yardstick(row)
-        code = f"mumford, {products[row].target}{f' through {row.by}' if row.by else ''}" if row in products else row.by
+        code = f"mumford's C, {row.by}" if isinstance(row.by, str) else str(row.by or "mumford")
         cells = ["-", "-", "not judged" * bool(row.goals)]
         if base.key in timings and isinstance(base.by, peers.Peer):
             ratio = timings[row.key].cycles / timings[base.key].cycles
             name = base.by.name + "'s X25519" * (base.curve != row.curve)
             cells = [f"{ratio:.3f}", name, "; ".join(at_most(ratio, goal) for goal in row.goals)]
-        result.rows.append([row.curve, row.function, str(code), cycles(timings[row.key]), *cells])
+        result.rows.append([row.curve, row.function, code, cycles(timings[row.key]), *cells])
     result.notes += peers.absent(*(row.by.name for row in rows if isinstance(row.by, peers.Peer)))
     result.notes += [f"{compiler} is missing: apt install {compiler}." for compiler in absent]
     return result

@@ -1,0 +1,77 @@
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+import mumford
+from mumford.cli import main
+from mumford.timing import workloads
+from tests.needs import tool
+
+TOY = 'name = "toy"\np = "2^31 - 1"\nequation = "y^2 = x^3 + 5*x + 7"\n'
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["compare", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.fixture
+def toy(tmp_path):
+    tool("cc")
+    (tmp_path / "toy.toml").write_text(TOY)
+    return tmp_path / "toy.toml"
+
+
+def test_a_formula_file_in_every_format(toy):
+    law, page, sheet = (toy.with_suffix(suffix) for suffix in (".law", ".html", ".csv"))
+    law.write_text("formula f(a, b) -> (r, s, t) { r = a^2; s = b^2; t = 2*a*b }\nformula g(a) -> (r) { r = a^2/a }")
+    options = ["--prime", "2^61 - 1", "--reduce", "lazy", "--schedule", "plain,tradeoff", "--seconds", 0.02]
+    records = json.loads(run(law, *options, "--json", "--html", page, "--csv", sheet).stdout)
+
+    counts = [(r["operation"], r["schedule"], r["M"], r["S"]) for r in records]
+    assert counts == [("f", "plain", 1, 2), ("f", "tradeoff", 0, 3), ("g", "plain", 1, 1), ("g", "tradeoff", 1, 1)]
+    assert records[0].keys() >= {"curve", "coordinates", "reduce", "target", "cycles", "spread"}
+    assert sum(record["fastest"] for record in records) == 2
+    assert [float(row["cycles"]) for row in csv.DictReader(sheet.open())] == [record["cycles"] for record in records]
+    assert page.read_text().count("<svg") == 2
+    assert "src=" not in page.read_text()
+
+
+def test_a_curve_by_coordinates_and_method(toy):
+    options = {"schedule": "tradeoff", "reduce": ["lazy"], "only": "point_mul_naf_vartime", "seconds": 0.02}
+    comparison = mumford.compare(toy, coordinates=["Jacobian", "Modified"], **options)
+    counts = {(row.operation, row.coordinates): (row.counts.get("M"), row.counts.get("S")) for row in comparison.rows}
+    assert counts["double", "Jacobian"] == (1, 8)
+    assert counts["double", "Modified"] == (3, 5)
+    assert ("point_mul_naf_vartime", "Modified") in counts
+
+    first = comparison.rows[0]
+    twin = replace(first, timing=replace(first.timing, cycles=first.timing.cycles * 1.001, noisy=True))
+    close = replace(comparison, name="<b>", rows=[first, twin])
+    assert "within noise, noisy" in str(close)
+    assert "too busy" in close.html()
+    assert "<b>" not in close.html()
+
+
+def test_alternatives_that_disagree_with_the_reference_fail(toy, monkeypatch):
+    monkeypatch.setattr(workloads.Workload, "products", property(lambda self: self.points))
+    result = run(toy, "--schedule", "plain", "--reduce", "lazy", "--only", "point_mul_binary_vartime")
+    assert (result.exit_code, "gives a wrong result" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["--schedule", "plain,fast"], 2, "'fast' is not one of"),
+        (["--seconds", "0"], 2, "--seconds"),
+        (["--seconds", "inf"], 1, "positive number of seconds"),
+        (["--coordinates", "Jacobean"], 1, "did you mean `Jacobian`"),
+        (["--html", "no/such/page.html"], 1, "there is no folder"),
+        (["--target", "x86-64,aarch64"], 1, "cannot run"),
+    ],
+)
+def test_mistakes_are_named(toy, arguments, status, message):
+    result = run(toy, *arguments)
+    assert (result.exit_code, message in result.stderr) == (status, True)
