@@ -135,7 +135,7 @@ class Saturated(Representation):
 
     def _added_back(self, x: Number, y: Number) -> Number:
         """x - y, plus m only if that is negative. On double widths this is Avanzi's incomplete reduction."""
-        return numbers.difference(self.b, x, y, self._cover(y.hi))
+        return self.b.lemma(numbers.difference(self.b, x, y, self._cover(y.hi)))
 
     # Reduction
 
@@ -158,7 +158,9 @@ class Saturated(Representation):
             return self.reduce(move.apply(), goal)
 
         key = ("reduce", goal, self.rough(x), *((move.name, move.hi <= goal) for move in moves))
-        return moves[self.b.winner(key, [partial(finish, move) for move in moves])].apply()
+        move = moves[self.b.winner(key, [partial(finish, move) for move in moves])]
+        self.b.lemma(x)
+        return self.b.lemma(move.apply())
 
     def moves(self, x: Number) -> Iterator[Move]:
         """Ways to lower the bound of x, which is at least p."""

@@ -31,6 +31,7 @@ class Builder:
         self.outline = outline  # whether `routine` calls or inlines
         self.instructions: list[Instruction] = []
         self.numbers: list[tuple[int, Number]] = []
+        self.lemmas: list[tuple[int, Number]] = []
         self.routines: dict[Hashable, Routine] = {}
         self.step = 0
         self.cost = 0.0
@@ -68,6 +69,12 @@ class Builder:
         if not self._pricing:
             self.numbers.append((self.step, number))
         return number
+
+    def lemma(self, x: Number) -> Number:
+        """Marks x for the prover, which needs to be told every bound that is more than a sum of earlier ones."""
+        if not (self._pricing or x.is_constant):
+            self.lemmas.append((self.step, x))
+        return x
 
     def limb(self, x: Number, i: int) -> tuple[Operand, int]:
         """Word i of x, and its bound."""

@@ -12,7 +12,7 @@ from mumford.compiler.limb.program import ZERO, Code, Number, Operand, Word
 
 def narrow(b: Builder, x: Number, hi: int) -> Number:
     """x, with a better bound that the caller has from elsewhere."""
-    return b.number(x.words, hi) if hi < x.hi else x
+    return b.lemma(b.number(x.words, hi)) if hi < x.hi else x
 
 
 def shift_words(b: Builder, x: Number, count: int) -> Number:

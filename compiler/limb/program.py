@@ -121,6 +121,7 @@ class Program:
     results: tuple[Operand, ...] = ()
     routines: tuple["Program", ...] = ()
     numbers: list[tuple[int, Number]] = field(default_factory=list)  # each multi-word result, with its step
+    lemmas: list[tuple[int, Number]] = field(default_factory=list)  # those that the prover is told about
 
     def reads(self) -> Iterator[tuple[int, Word]]:
         """Every use of a word, with its position."""

@@ -95,4 +95,5 @@ def lower(program: Steps, levels: Sequence[Level], field: Representation, bound:
 
     routines = tuple(routine.program for routine in b.routines.values())
     limbs = Program(program.name, b.w, b.instructions, tuple(arguments), size, routines=routines, numbers=b.numbers)
+    limbs.lemmas = b.lemmas
     return Lowered(limbs, tuple(values.values()))

@@ -1,18 +1,131 @@
-"""What the compiler tells the prover. The prover trusts none of it."""
+"""What the compiler tells the prover. The prover trusts none of it.
 
+Comments name the words of each field value, and the manifest gives its definition and bound. It also lists the
+program's lemmas: the intermediate integers whose bounds are more than a sum of earlier ones.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from mumford.compiler.field.representation import Double
+from mumford.compiler.limb.program import Carry, Code, Number, Operand, Program, Word
 from mumford.compiler.pipeline import Compiled
 from mumford.compiler.registers.model import Placed
+from mumford.compiler.steps.program import Kind
+from mumford.targets.assembly.contract import Contract
 
 
-class Hints:
-    def __init__(self, compiled: Compiled) -> None:
-        self.compiled = compiled
+def linear(terms: Iterable[tuple[int, str]]) -> str:
+    text = "".join(f" {'+-'[c < 0]} {'' if abs(c) == 1 else f'{abs(c)}*'}{name}" for c, name in terms if c)
+    return f"-{text[3:]}" if text.startswith(" -") else text[3:] or "0"
+
+
+class Notebook:
+    """The hints of one kernel, as they are written."""
+
+    def __init__(self, r: int) -> None:
+        self.r = r
+        self.names: dict[Operand | None, str] = {}  # of the words that a comment must name
+        self.bounds: dict[int, str] = {}
+        self.values: list[str] = []
+        self.outputs: list[str] = []
+
+    def name(self, word: Word) -> str:
+        return self.names.setdefault(word, f"w{len(self.names)}")
+
+    def number(self, words: Iterable[str], hi: int, shift: int | None = None) -> str:
+        bound = self.bounds.setdefault(hi, f"b{len(self.bounds)}")
+        return " ".join([*words, "<=", bound, *([] if shift is None else [f"@{shift}"])])
+
+    def value(self, name: str, expression: str, numbers: Iterable[str]) -> str:
+        """Returns what later hints call it."""
+        self.values.append("; ".join([f"{name} = {expression}", *numbers]))
+        return f"v{len(self.values) - 1}"
 
     def remark(self, item: Placed) -> str:
         """The comment after an instruction."""
-        return ""
+        words = (word for word in item.instruction.outs if word is not None and not isinstance(word, Carry))
+        pairs = zip(item.outs, words, strict=False)
+        return ", ".join(f"{register} = {self.names[word]}" for register, word in pairs if word in self.names)
+
+    def hints(self) -> dict[str, Any]:
+        bounds = [f"{hi:x}" for hi in self.bounds]
+        return {"hints": {"R": f"{self.r:x}", "bounds": bounds, "values": self.values, "outputs": self.outputs}}
+
+
+def loaded_words(program: Program) -> dict[Operand | None, tuple[int, int]]:
+    """For each word that is loaded: the position of its argument, and its index there."""
+    positions: dict[Operand, int] = {argument.word: i for i, argument in enumerate(program.arguments)}
+    loads = (instruction for instruction in program.instructions if instruction.code is Code.LOAD)
+    return {load.outs[0]: (positions[load.ins[0]], load.detail) for load in loads}
+
+
+class Hints(Notebook):
+    def __init__(self, compiled: Compiled) -> None:
+        super().__init__(compiled.field.r)
+        self.compiled = compiled
+        program, steps = compiled.program, compiled.steps
+        self.computed = {word for instruction in program.instructions for word in instruction.outs}
+        self.lemmas: dict[int, list[Number]] = {}
+        for index, number in program.lemmas:
+            self.lemmas.setdefault(index, []).append(number)
+
+        elements = [index for parameter in steps.inputs for index in parameter.nodes]
+        self.called = {index: f"x{i}" for i, index in reversed(list(enumerate(elements))) if index is not None}
+        self.inputs = {
+            word: f"{name}.{i}"
+            for index, name in self.called.items()
+            for i, word in enumerate(compiled.values[index].parts[0].words)
+        }
+        for index, step in enumerate(steps.steps):
+            if index not in self.called:
+                (part,) = compiled.values[index].parts
+                numbers = [*self.lemma_texts(index, packing=False), self.number(self.spelt(part.words), part.hi, 0)]
+                self.called[index] = self.value(step.name, self.expression(index), numbers)
+        self.outputs = ["; ".join([self.called[i], *self.lemma_texts(i, packing=True)]) for i in steps.results()]
+
+    def spelt(self, words: Sequence[Operand]) -> list[str]:
+        return [f"{word:#x}" if isinstance(word, int) else self.inputs.get(word) or self.name(word) for word in words]
+
+    def lemma_texts(self, index: int, packing: bool) -> list[str]:
+        """Those that lead to a step's value, or else those that lead from it to what is stored."""
+        (value,) = self.compiled.values[index].parts
+        known = {self.compiled.values[arg].parts[0].words for arg in self.compiled.steps.steps[index].args}
+        tightest: dict[tuple[Operand, ...], int] = {}
+        for number in self.lemmas.get(index, ()):
+            alive = all(isinstance(word, int) or word in self.computed for word in number.words)
+            if alive and (_age(number) > _age(value)) == packing and number.words not in (value.words, *known):
+                tightest[number.words] = min(number.hi, tightest.get(number.words, number.hi))
+        return [self.number(self.spelt(words), hi) for words, hi in tightest.items()]
+
+    def expression(self, index: int) -> str:
+        """What the step's integer is congruent to. A Single carries one factor R, and a Double two."""
+        compiled = self.compiled
+        step = compiled.steps.steps[index]
+
+        def power(at: int) -> int:
+            return 1 + isinstance(compiled.values[at], Double)
+
+        def term(*args: int) -> str:
+            excess = 0 if self.r == 1 else power(index) - sum(map(power, args))
+            return "*".join(self.called[arg] for arg in args) + "*R" * excess + "/R" * -excess
+
+        match step.kind:
+            case Kind.CONSTANT:
+                return f"{step.coefficients[0]}{term()}"
+            case Kind.PRODUCT:
+                return term(*step.args)
+            case Kind.HALF:
+                return f"{term(*step.args)}/2"
+            case Kind.SELECT:
+                flag, x, y = step.args
+                return f"{term(x)} + {self.called[flag]}*{term(y)} - {self.called[flag]}*{term(x)}"
+        return linear(zip(step.coefficients, map(term, step.args), strict=True))
 
     def manifest(self) -> dict[str, Any]:
-        return {}
+        contract = Contract(self.compiled.kernel)
+        return contract.manifest(contract.arguments()) | self.hints()
+
+
+def _age(number: Number) -> int:
+    return max((word.number for word in number.words if isinstance(word, Word)), default=0)

@@ -1,0 +1,106 @@
+"""What a manifest promises about a kernel: its arguments, their bounds, and the formula. This is what gets proved.
+
+In the formula, line i defines the node `n<i>`. An input element holds a node, a constant or nothing that matters, and
+an output element must hold its node. Input elements are numbered `x0`, `x1`, ... across all arguments.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mumford.verify.formula import Algebra, Form, parse_terms
+from mumford.verify.machine import Buffer
+from mumford.verify.step import Operand, Part
+from mumford.verify.terms import ONES, Address, Integer, Term, Value
+
+LANES = 4
+
+
+@dataclass(frozen=True)
+class Field:
+    """An element x is stored as `words` words that hold an integer of at most `bound`, congruent to x*r."""
+
+    p: int
+    words: int
+    r: int
+    bound: int
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    buffer: Buffer
+    parts: list[Part[int]]  # whose words are indices into the buffer
+    form: Form
+
+
+class Contract:
+    def __init__(self, field: Field, entry: Mapping[str, Any]) -> None:
+        self.field = field
+        self.limbs: Mapping[str, Sequence[int]] | None = entry.get("limbs")
+        self.algebra = Algebra(field.p)
+        self.arguments: list[Value] = []
+        self.buffers: dict[str, Buffer] = {}
+        self.outputs: list[Output] = []
+        self.operands: dict[str, Operand[Integer]] = {}  # the input elements
+        self.forms: dict[str, Form] = {}  # what the integer in each of them is congruent to
+        self.nodes = self._nodes(entry["formula"])
+        self._inputs = 0
+        bound = min(field.bound, field.p - 1) if entry["canonical"] else field.bound
+        for position, argument in enumerate(entry["arguments"], 1):
+            region = f"argument {position} ({argument['name']})"
+            if "flag" in argument:
+                self.arguments.append(word := Term("input"))
+                self._offer(Operand((Part((word,), ONES),), is_flag=True), self.nodes[argument["flag"]])
+            else:
+                self.arguments.append(Address(region))
+                self.buffers[region] = self._buffer(argument, bound)
+
+    def _nodes(self, formula: Sequence[str]) -> dict[str, Form]:
+        nodes: dict[str, Form] = {}
+        for i, text in enumerate(formula):
+            if text == "input":
+                form = self.algebra.atom(i)
+            elif text.startswith("1/n"):
+                form = self.algebra.inverse(nodes[text[2:]])
+            else:
+                form = self.algebra.evaluate(parse_terms(text, self.field.p, self.field.r), nodes)
+            nodes[f"n{i}"] = form
+        return nodes
+
+    def _parts(self, element: int, bound: int) -> list[Part[int]]:
+        """Where an element lies. In a vector kernel, four elements share a row, with a lane each in every limb."""
+        if self.limbs is None:
+            return [Part(tuple(range(element * self.field.words, (element + 1) * self.field.words)), bound)]
+        row, lane = divmod(element, LANES)
+        limbs = list(zip(self.limbs["weights"], self.limbs["bounds"], strict=True))
+        return [Part(((row * len(limbs) + i) * LANES + lane,), hi, shift) for i, (shift, hi) in enumerate(limbs)]
+
+    def _offer(self, operand: Operand[Integer], form: Form | None) -> None:
+        if form is not None:
+            self.operands[f"x{self._inputs}"], self.forms[f"x{self._inputs}"] = operand, form
+        self._inputs += 1
+
+    def _buffer(self, argument: Mapping[str, Any], bound: int) -> Buffer:
+        elements, writable = argument.get("outputs") or argument["inputs"], "outputs" in argument
+        unit = self.field.words if self.limbs is None else LANES * len(self.limbs["weights"])
+        size = unit * len(elements) // (1 if self.limbs is None else LANES)
+        buffer = Buffer([None] * size, writable, unit, argument["struct"])
+        for element, held in enumerate(elements):
+            form = self.algebra.scaled(self.nodes[held], self.field.r) if isinstance(held, str) else None
+            if writable:
+                if form is not None:
+                    name = argument["name"] if len(elements) == 1 else f"{argument['name']}[{element}]"
+                    self.outputs.append(Output(name, buffer, self._parts(element, bound), form))
+                continue
+            parts, rest = [], held
+            for part in reversed(self._parts(element, self.field.bound)):
+                words: list[Integer] = [Term("input") for _ in part.words]
+                if isinstance(held, int):  # a constant lane holds exactly the limbs of its value
+                    words[0], rest = divmod(rest, 1 << part.shift)
+                    form = self.algebra.scaled({0: 1}, held)
+                for index, word in zip(part.words, words, strict=True):
+                    buffer.words[index] = word
+                parts.append(Part(tuple(words), part.hi, part.shift))
+            self._offer(Operand(tuple(reversed(parts))), form)
+        return buffer

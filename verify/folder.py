@@ -1,0 +1,139 @@
+"""Proves every assembly kernel that the manifests in some folders list."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mumford.dsl.diagnostics import MumfordError
+from mumford.verify.contract import Field
+from mumford.verify.failure import Unproved
+from mumford.verify.kernel import MACHINES, prove_kernel
+from mumford.verify.source import read_assembly
+
+
+@dataclass(frozen=True)
+class Failure:
+    file: str
+    line: int | None
+    kernel: str | None  # None if the whole file was refused
+    claim: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: error: {f'in {self.kernel}, ' if self.kernel else ''}cannot prove that {self.claim}"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The verdict on one target of one library. The prover covers no C and no output of llc."""
+
+    library: str
+    target: str
+    covered: bool
+    proved: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    variants: tuple[Variant, ...]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [failure for variant in self.variants for failure in variant.failures]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+
+@dataclass(frozen=True)
+class Job:
+    directory: Path
+    library: str
+    field: Field
+    target: str
+    features: Sequence[str]
+    files: Sequence[str]
+    kernels: Mapping[str, Mapping[str, Any]]
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise MumfordError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _prove_file(job: Job, name: str) -> Iterator[str | Failure]:
+    """The name of each kernel that is proved, and each failure."""
+    path = job.directory / name
+    entries = {entry["symbol"]: (kernel, entry) for kernel, entry in job.kernels.items() if entry["file"] == name}
+    try:
+        assembly = read_assembly(_read(path), lambda header: _read(job.directory / header))
+        for symbol in sorted(entries.keys() ^ assembly.functions.keys()):
+            raise Unproved(f"{symbol} is both in this file and in the manifest")
+    except Unproved as failure:
+        yield Failure(str(path), failure.line, None, failure.claim)
+        return
+    for symbol, (kernel, entry) in entries.items():
+        body = assembly.functions[symbol]
+        try:
+            prove_kernel(job.field, job.target, job.features, entry, body, assembly.tables)
+            yield kernel
+        except Unproved as failure:
+            yield Failure(str(path), failure.line or (body[0].number if body else None), kernel, failure.claim)
+
+
+def prove_variant(job: Job) -> Variant:
+    variant = Variant(job.library, job.target, job.target in MACHINES)
+    outcomes = [outcome for name in job.files for outcome in _prove_file(job, name)] if variant.covered else []
+    return replace(
+        variant,
+        proved=tuple(outcome for outcome in outcomes if isinstance(outcome, str)),
+        failures=tuple(outcome for outcome in outcomes if isinstance(outcome, Failure)),
+    )
+
+
+def _jobs(path: Path) -> list[Job]:
+    try:
+        manifest = json.loads(_read(path))
+        p, storage = int(manifest["prime"]), manifest["storage"]
+        words = -(-p.bit_length() // 64)
+        if storage["words"] != words or not p - 1 <= int(storage["bound"]) < 1 << 64 * words or p < 3:
+            raise ValueError("its storage format does not suit its prime")
+        field = Field(p, words, 1 << 64 * words if storage["montgomery"] else 1, int(storage["bound"]))
+        jobs = []
+        for target, variant in manifest["targets"].items():
+            kernels = {name: {"symbol": str(entry["symbol"])} | entry for name, entry in variant["kernels"].items()}
+            files = sorted({*variant["files"], *(entry["file"] for entry in kernels.values())})
+            if any(Path(name).name != name for name in files):
+                raise ValueError("it names a file in another folder")
+            jobs.append(Job(path.parent, manifest["name"], field, target, variant["features"], files, kernels))
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        message = f"{path} is not a manifest that this version can read ({type(error).__name__}: {error})"
+        raise MumfordError(message, hint="build the folder again") from error
+    if not any(job.target in MACHINES for job in jobs):
+        message = f"{path} lists no assembly that can be proved"
+        raise MumfordError(message, hint=f"the prover covers {', '.join(MACHINES)}; other targets are only tested")
+    return jobs
+
+
+def verify(*directories: str | os.PathLike[str], processes: int = 1) -> Verdict:
+    """Proves the assembly of every library in the folders. Raises `MumfordError` if one cannot be read or has none."""
+    jobs = [job for directory in directories for path in _manifests(Path(directory)) for job in _jobs(path)]
+    if processes == 1:
+        return Verdict(tuple(map(prove_variant, jobs)))
+    with ProcessPoolExecutor(min(processes, len(jobs))) as pool:
+        return Verdict(tuple(pool.map(prove_variant, jobs)))
+
+
+def _manifests(directory: Path) -> Iterable[Path]:
+    if found := sorted(directory.glob("*_manifest.json")):
+        return found
+    problem = "holds no manifest" if directory.is_dir() else "is not a folder"
+    raise MumfordError(f"{directory} {problem}", hint="name a folder that `mumford build` wrote")

@@ -1,0 +1,133 @@
+"""Proves one kernel: runs its text on unknowns, proves each hinted value in turn, and matches the outputs.
+
+Hints only say where to look. A comment `r10 = w7` names what a register holds after its instruction, and a line
+`t = v3*x1/R; w1 w2 w3 w4 <= b0; w5 w6 <= b1 @0` states a value: its residue, intermediate numbers with their bounds,
+and (with the bit at which each stands) its own parts. The values are `v0`, `v1`, ... in the order of their lines.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mumford.verify.aarch64 import AArch64
+from mumford.verify.avx2 import AVX2
+from mumford.verify.contract import Contract, Field, Output
+from mumford.verify.failure import Unproved
+from mumford.verify.formula import Form, parse_terms
+from mumford.verify.machine import Buffer, Machine
+from mumford.verify.source import Line, split_instruction
+from mumford.verify.step import Operand, Part, cut, solve
+from mumford.verify.terms import WORD, Integer, Term, Value
+from mumford.verify.x86 import X86
+
+MACHINES: dict[str, type[Machine]] = {"x86-64": X86, "x86-64-base": X86, "avx2": AVX2, "aarch64": AArch64}
+NAMING = re.compile(r"(\w+) = (w\d+)")
+NUMBER = re.compile(r"((?:\S+ )*)<= b(\d+)(?: @(\d{1,4}))?")
+
+
+class Trace:
+    """A kernel's run: the words that its comments name, and the line that made each term."""
+
+    def __init__(self, machine: Machine, body: Sequence[Line]) -> None:
+        self.named: dict[str, Value] = {}
+        self.starts: list[tuple[int, int]] = []  # a serial, and the line whose terms come after it
+        for line in body:
+            machine.line = line.number
+            self.starts.append((Term("input").serial, line.number))
+            try:
+                if machine.returned:
+                    raise Unproved("nothing follows the return")
+                machine.execute(*split_instruction(line.code))
+                for register, name in NAMING.findall(line.comment):
+                    lanes = machine.lanes(register)
+                    self.named.update({f"{name}.{i}" if len(lanes) > 1 else name: x for i, x in enumerate(lanes)})
+            except Unproved as failure:
+                raise Unproved(failure.claim, line.number) from None
+        if not machine.returned:
+            raise Unproved("the kernel ends by returning", machine.line or None)
+
+    def line(self, term: Integer) -> int | None:
+        if isinstance(term, int):
+            return None
+        return next((line for serial, line in reversed(self.starts) if serial < term.serial), None)
+
+
+class Proof:
+    def __init__(self, contract: Contract, trace: Trace, hints: Mapping[str, Any]) -> None:
+        self.contract = contract
+        self.trace = trace
+        self.r = int(hints["R"], 16)
+        self.bounds = [int(bound, 16) for bound in hints["bounds"]]
+        self.operands = dict(contract.operands)  # everything proved so far
+        self.forms = dict(contract.forms)
+
+    def word(self, name: str) -> Integer:
+        word: Value | None
+        if name.startswith("0x"):
+            word = int(name, 16) % WORD
+        elif name.startswith("x"):
+            element, index = name.split(".")
+            word = [word for part in self.contract.operands[element].parts for word in part.words][int(index)]
+        else:
+            word = self.trace.named.get(name)
+        if not isinstance(word, Term | int):
+            raise Unproved(f"some instruction computes the word {name}")
+        return word
+
+    def step(self, hint: str, stored: Sequence[Part[Integer]] = ()) -> tuple[Operand[Integer], Form]:
+        """Proves a line of the hints. An output's parts are what was `stored`, whatever the line says."""
+        head, *numbers = hint.split("; ")
+        name, _, expression = head.rpartition(" = ")
+        lemmas, parts = [], []
+        for number in numbers:
+            if not (found := NUMBER.fullmatch(number)):
+                raise ValueError(f"cannot read the hint {number!r}")
+            part = Part(tuple(map(self.word, found[1].split())), self.bounds[int(found[2])], int(found[3] or 0))
+            (lemmas if found[3] is None else parts).append(part)
+        result, p = stored or parts, self.contract.field.p
+
+        terms = parse_terms(expression, p, self.r)
+        names = list(dict.fromkeys(factor for _, factors in terms for factor in factors))
+        indexed = tuple((c, tuple(map(names.index, factors))) for c, factors in terms)
+        problem, meanings = cut(p, [self.operands[factor] for factor in names], lemmas, result, indexed)
+        if gap := solve(problem):
+            raise Unproved(gap.claim.format(name), self.trace.line(meanings[gap.operation]) if meanings else None)
+        return Operand(tuple(result)), self.contract.algebra.evaluate(terms, self.forms)
+
+    def output(self, output: Output, hint: str) -> None:
+        def written(index: int) -> Integer:
+            word = output.buffer.words[index]
+            if word is None:
+                raise Unproved(f"every word of {output.name} is written")
+            return word
+
+        stored = [Part(tuple(map(written, part.words)), part.hi, part.shift) for part in output.parts]
+        line = output.buffer.written[output.parts[-1].words[-1]]
+        try:
+            _, form = self.step(f"the stored {output.name} = {hint}", stored)
+        except Unproved as failure:
+            raise Unproved(failure.claim, max(failure.line or 0, line)) from None
+        if form != output.form:
+            raise Unproved(f"the steps that lead to {output.name} compute the formula", line)
+
+
+def prove_kernel(
+    field: Field,
+    target: str,
+    features: Sequence[str],
+    entry: Mapping[str, Any],
+    body: Sequence[Line],
+    tables: Mapping[str, Sequence[int]],
+) -> None:
+    """Raises `Unproved` unless the instructions meet the contract in `entry`, a kernel's part of the manifest."""
+    try:
+        contract = Contract(field, entry)
+        constants = {name: Buffer(list(words)) for name, words in tables.items()}
+        trace = Trace(MACHINES[target](contract.arguments, constants | contract.buffers, features), body)
+        proof = Proof(contract, trace, entry["hints"])
+        for i, hint in enumerate(entry["hints"]["values"]):
+            proof.operands[f"v{i}"], proof.forms[f"v{i}"] = proof.step(hint)
+        for output, hint in zip(contract.outputs, entry["hints"]["outputs"], strict=True):
+            proof.output(output, hint)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise Unproved(f"the manifest describes this kernel ({type(error).__name__}: {error})") from error
