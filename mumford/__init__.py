@@ -30,6 +30,8 @@ _MODULES = {
     "count": "mumford.laws.counting",
     "import_efd": "mumford.laws.importing",
     "load": "mumford.native.load",
+    "Verdict": "mumford.verify.folder",
+    "prove": "mumford.verify.folder",
 }
 
 if TYPE_CHECKING:
@@ -53,6 +55,8 @@ if TYPE_CHECKING:
     from mumford.native.load import Point as Point
     from mumford.native.load import load as load
     from mumford.tuning.tune import tune as tune
+    from mumford.verify.folder import Verdict as Verdict
+    from mumford.verify.folder import prove as prove
 else:
     __all__ = ["MumfordError", "__version__", *_MODULES]
 

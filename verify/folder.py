@@ -37,6 +37,12 @@ class Variant:
     proved: tuple[str, ...] = ()
     failures: tuple[Failure, ...] = ()
 
+    def __str__(self) -> str:
+        outcome = f"{len(self.proved)} {'kernel' if len(self.proved) == 1 else 'kernels'} proved"
+        if self.failures:
+            outcome = f"FAILED, with {outcome}"
+        return f"{self.library} {self.target}: {outcome if self.covered else 'not covered by the prover'}"
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -123,13 +129,17 @@ def _jobs(path: Path) -> list[Job]:
     return jobs
 
 
-def verify(*directories: str | os.PathLike[str], processes: int = 1) -> Verdict:
-    """Proves the assembly of every library in the folders. Raises `MumfordError` if one cannot be read or has none."""
-    jobs = [job for directory in directories for path in _manifests(Path(directory)) for job in _jobs(path)]
-    if processes == 1:
-        return Verdict(tuple(map(prove_variant, jobs)))
-    with ProcessPoolExecutor(min(processes, len(jobs))) as pool:
-        return Verdict(tuple(pool.map(prove_variant, jobs)))
+def prove(directory: str | os.PathLike[str], *others: str | os.PathLike[str], jobs: int = 1) -> Verdict:
+    """Proves the assembly of every library in the folders, as `mumford verify` does, in `jobs` processes.
+
+    A kernel that cannot be proved is a failure in the verdict. A folder that cannot be read, or that holds nothing to
+    prove, raises MumfordError.
+    """
+    work = [job for each in (directory, *others) for path in _manifests(Path(each)) for job in _jobs(path)]
+    if jobs == 1:
+        return Verdict(tuple(map(prove_variant, work)))
+    with ProcessPoolExecutor(min(jobs, len(work))) as pool:
+        return Verdict(tuple(pool.map(prove_variant, work)))
 
 
 def _manifests(directory: Path) -> Iterable[Path]:

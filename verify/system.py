@@ -115,12 +115,12 @@ class Translator:
         """x mod 2^shift, and x >> shift."""
         if shift == 0:
             return {}, x
-        if cases := self._two_valued(x):
-            bit, (q1, r1), (q0, r0) = cases[0], divmod(cases[1], 1 << shift), divmod(cases[2], 1 << shift)
-            return mix(bit, constant(r1), constant(r0)), mix(bit, constant(q1), constant(q0))
         least, most = self.system.interval(x)
         if least >> shift == most >> shift:
             return minus(x, constant(least >> shift << shift)), constant(least >> shift)
+        if cases := self._two_valued(x):
+            bit, (q1, r1), (q0, r0) = cases[0], divmod(cases[1], 1 << shift), divmod(cases[2], 1 << shift)
+            return mix(bit, constant(r1), constant(r0)), mix(bit, constant(q1), constant(q0))
         zeros = min(shift, *((c & -c).bit_length() - 1 for c in x.values()))
         if zeros:
             remainder, quotient = self.divide({monomial: c >> zeros for monomial, c in x.items()}, shift - zeros)

@@ -1,18 +1,71 @@
-"""What the compiler tells the prover about a vector kernel. The prover trusts none of it."""
+"""What the compiler tells the prover about a vector kernel. The prover trusts none of it.
 
+Each lane of a pack that the result depends on is a value of its own, and is one again after every carry.
+"""
+
+from functools import cache
 from typing import Any
 
-from mumford.compiler.registers.model import Placed
+from mumford.compiler.vector.loop import LANES
+from mumford.compiler.vector.pack import Does
 from mumford.compiler.vector.pipeline import Vectorised
+from mumford.targets.assembly.contract import Contract
+from mumford.targets.assembly.hints import Notebook, linear
 
 
-class VectorHints:
+class VectorHints(Notebook):
     def __init__(self, vectorised: Vectorised) -> None:
+        super().__init__(1)
         self.vectorised = vectorised
+        self.lane = cache(self._lane)
+        size, end = len(vectorised.steps.outputs[0].nodes), len(vectorised.values)
+        self.outputs = [self.latest(vectorised.packed.results[e // LANES], end, e % LANES) for e in range(size)]
 
-    def remark(self, item: Placed) -> str:
-        """The comment after an instruction."""
-        return ""
+    def latest(self, pack: int, before: int, lane: int) -> str:
+        """The name of a lane, in the form that its pack had at some point."""
+        return self.lane(max(at for at in range(before) if self.vectorised.values[at][0] == pack), lane)
+
+    def _lane(self, at: int, lane: int) -> str:
+        vectorised, loop = self.vectorised, self.vectorised.loop
+        index, limbs = vectorised.values[at]
+        pack = vectorised.packed.packs[index]
+
+        def operand(position: int, source: int = lane) -> str:
+            return self.latest(pack.args[position], at, source)
+
+        if any(earlier == index for earlier, _ in vectorised.values[:at]):
+            expression = self.latest(index, at, lane)
+            if limbs == next(old for earlier, old in reversed(vectorised.values[:at]) if earlier == index):
+                return expression
+        elif pack.does in (Does.STATE, Does.INVARIANT):
+            row = pack.detail[0] + (loop.rows if pack.does is Does.INVARIANT else 0)
+            return f"x{LANES * row + lane}"
+        elif pack.does is Does.SHUFFLE:
+            return operand(*divmod(pack.detail[lane], LANES))
+        elif pack.does is Does.PRODUCT:
+            expression = f"{operand(0)}*{operand(1)}"
+        elif pack.does is Does.SELECT:
+            flag = f"x{LANES * (loop.rows + len(loop.invariant))}"
+            expression = f"{operand(0)} + {flag}*{operand(1)} - {flag}*{operand(0)}"
+        else:
+            expression = linear((c, operand(i)) for i, c in enumerate(pack.detail[lane::LANES]) if c)
+        step = pack.lanes[lane]
+        name = "a lane" if step is None or step < 0 else vectorised.steps.steps[step].name
+        parts = zip(limbs, loop.weights, strict=True)
+        return self.value(name, expression, (self.number([f"{self.name(x)}.{lane}"], x.hi, bit) for x, bit in parts))
 
     def manifest(self) -> dict[str, Any]:
-        return {}
+        contract, loop = Contract(self.vectorised.kernel), self.vectorised.loop
+        (result,), (state, fixed, flag) = contract.kernel.graph.outputs, contract.kernel.graph.inputs
+        padding = [None] * (LANES * loop.rows - len(result.nodes))
+        held = contract.held(fixed.nodes)
+        invariant = [
+            lane.value if lane.element is None else held[lane.element] for row in loop.invariant for lane in row
+        ]
+        arguments = [
+            {"name": "result", "struct": "state", "outputs": contract.held([*result.nodes, *padding])},
+            {"name": "state", "struct": "state", "inputs": contract.held([*state.nodes, *padding])},
+            {"name": "invariant", "struct": "invariant", "inputs": invariant},
+            contract.argument(flag, "inputs"),
+        ]
+        return contract.manifest(arguments) | {"limbs": {"weights": loop.weights, "bounds": loop.bounds}} | self.hints()
