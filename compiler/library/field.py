@@ -183,7 +183,7 @@ def _powers(storage: Storage) -> list[Part]:
 def _power_is_faster(chain: Chain, storage: Storage) -> bool:
     """Compares rough cycle counts. A chain is bound by the latency of its products, and divsteps come in batches."""
     product = 12 + 3 * storage.words**2
-    batch = 300 + 25 * storage.words
+    batch = 360 + 25 * storage.words
     return chain.operations * product < -(-divsteps(storage.p) // 60) * batch
 
 

@@ -49,7 +49,7 @@ class Options:
     layout: Layout = "private"
     reduce: Reduce = "lazy"
     schedule: Schedule = "auto"
-    tuning: str | os.PathLike[str] | None = None  # a file, or "none"; by default, the one beside the curve or first file
+    tuning: str | os.PathLike[str] | None = None  # a file or "none"; by default, the one beside the curve or first file
     methods: tuple[str, ...] = ()  # ("all",) is every method that applies
     window: int | None = None
     table_size: int | None = None

@@ -1,4 +1,7 @@
-"""Reads a build's sources, and links the library that they and the options describe."""
+"""Reads a build's sources, and links the library that they and the options describe.
+
+The planning of curves is imported only when there is one, since loading it would be much of a small build's time.
+"""
 
 import os
 from collections.abc import Sequence
@@ -6,9 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mumford.compiler.check.checker import check_formula
-from mumford.compiler.curve.binding import bind_formulas
 from mumford.compiler.curve.definition import CurveDefinition, load_curve, shipped_curves
-from mumford.compiler.curve.plan import plan_curve
 from mumford.compiler.field.choose import choose_storage
 from mumford.compiler.field.primes import require_prime
 from mumford.compiler.graph.nodes import Graph
@@ -52,6 +53,8 @@ def plan(sources: Sources, options: Options, tuning: Tuning | None = None) -> Li
     storage = choose_storage(inputs.p, options.layout, inputs.tuning.montgomery)
     components = [plan_field(storage), plan_formulas(inputs.name, inputs.p, inputs.formulas)]
     if inputs.curve:
+        from mumford.compiler.curve.plan import plan_curve
+
         formulas = [formula for formula, _ in inputs.formulas]
         components.append(plan_curve(inputs.curve, options, inputs.laws, formulas, inputs.tuning))
     only, known = [spell(name) for name in options.only], [formula.name for formula in inputs.laws.formulas]
@@ -81,6 +84,8 @@ def read_inputs(sources: Sources, options: Options, tuning: Tuning | None = None
     if curve:
         if options.set:
             raise MumfordError("--set is for builds without a curve", hint="a curve's constants come from its equation")
+        from mumford.compiler.curve.binding import bind_formulas
+
         graphs = bind_formulas(curve, formulas)
     else:
         graphs = _bind_without_curve(formulas, library, p, options)

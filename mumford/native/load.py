@@ -162,9 +162,14 @@ def load(sources: Sources, *, cache: str | os.PathLike[str] | None = None, **key
     root = Path(cache or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mumford"))
     directory = root / f"{library.name}-{_fingerprint(library, targets, options, toolchain)}"
     if not (directory / SHARED_LIBRARY).exists():
-        assemble(library, options, "mumford.load()", targets).write(directory)
+        folder = assemble(library, options, "mumford.load()", targets)
+        directory.mkdir(parents=True, exist_ok=True)
+        # Other processes may be here too. Each file appears whole, and the shared library last.
         with tempfile.TemporaryDirectory(dir=directory) as scratch:
-            toolchain.shared_library(directory, Path(scratch, SHARED_LIBRARY)).replace(directory / SHARED_LIBRARY)
+            folder.write(scratch)
+            toolchain.shared_library(Path(scratch), Path(scratch, SHARED_LIBRARY))
+            for name in (*folder.files, SHARED_LIBRARY):
+                Path(scratch, name).replace(directory / name)
     return Loaded(directory)
 
 

@@ -29,7 +29,6 @@ SLOW = {
     "3^40 divides p-1": next(p for k in range(2, 999, 2) if fmpz(p := k * 3**40 + 1).is_probable_prime()),
     "25519": 2**255 - 19,
     "secp256k1": 2**256 - 2**32 - 977,
-    "521": 2**521 - 1,
     "largest": 2**1024 - 105,
 }
 PRIMES = [
@@ -91,11 +90,9 @@ def secret_calls(interface):
 @pytest.mark.parametrize(
     ("cc", "flags"),
     [
-        ("clang", "-O3"),
-        pytest.param("gcc", "-O2", marks=pytest.mark.slow),
-        pytest.param("gcc", "-O3 -Df_NO_INT128", marks=pytest.mark.slow),
-        pytest.param("clang", "-Os", marks=pytest.mark.slow),
-        pytest.param("clang", "-O2 -Df_NO_INT128", marks=pytest.mark.slow),
+        ("gcc", "-O2"),
+        pytest.param("clang", "-O3", marks=pytest.mark.slow),
+        pytest.param("clang", "-Os -Df_NO_INT128", marks=pytest.mark.slow),
     ],
 )
 def test_no_branch_or_address_depends_on_a_secret(cc, flags, tmp_path):

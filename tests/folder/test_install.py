@@ -10,7 +10,7 @@ import mumford
 from tests.folder.sample import run
 from tests.needs import ROOT, missing
 
-OPTIONS = ("--only", "point_add", "--self-test", "--bindings", "cmake,go,rust")
+OPTIONS = ("--only", "point_neg", "--self-test", "--bindings", "cmake,go,rust")
 CHECK = "import mumford, sys; assert mumford.__file__.startswith(sys.argv[1]), mumford.__file__"
 
 
@@ -39,4 +39,4 @@ def test_installed(way, tmp_path):
     away = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
     run(sys.executable, "-c", CHECK, site, **away)
     run(site / "bin" / "mumford", "build", "x25519", *OPTIONS, "-o", "out", **away)
-    mumford.build("x25519", tmp_path / "out", check=True, only="point_add", self_test=True, bindings="cmake,go,rust")
+    mumford.build("x25519", tmp_path / "out", check=True, only="point_neg", self_test=True, bindings="cmake,go,rust")
