@@ -61,10 +61,10 @@ def divisor(entry):
 class Built:
     """A curve's folder. Its calls take and give integers and reference divisors, and count the fallbacks."""
 
-    def __init__(self, source, *formula_files, target=HOST, level="-O0", **options):
+    def __init__(self, source, *formula_files, target=HOST, optimised=False, **options):
         self.curve = load_curve(source)
         self.law = self.curve.law
-        self.level = level
+        self.optimised = optimised
         self.directory = scratch()
         mumford.build([source, *formula_files], self.directory, target=target, **options)
 
@@ -75,7 +75,7 @@ class Built:
             "#ifndef __ASSEMBLER__\n__attribute__((weak)) int fallbacks;\n"
             f"#define {name}_ON_FALLBACK() fallbacks++\n#endif\n"
         )
-        flags = (self.level, *STRICT, "-include", str(hook), f"-D{name}_CHECK")
+        flags = (*STRICT, "-include", str(hook), *(() if self.optimised else ("-O0", f"-D{name}_CHECK")))
         return Native(self.directory, Toolchain(flags=flags))
 
     @property

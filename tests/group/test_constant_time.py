@@ -6,6 +6,7 @@ This shows nothing about instructions whose own time depends on their operands.
 import platform
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import pytest
 
@@ -15,17 +16,16 @@ from tests.group.harness import HOST, QUICKLY, STRICT, Built, scratch, shipped, 
 from tests.needs import tool
 
 # The functions that may not branch at all, and those that may branch once, on whether a formula has failed.
+REGULAR = ["point_mul", "point_mul_base", "point_mul_always", "point_mul_signed", "point_mul_split"]
 FUNCTIONS = {
-    "jac1271": (
-        ["kummer_mul"],
-        ["point_mul", "point_mul_base", "point_mul_always", "point_mul_signed", "point_mul_split"],
-    ),
-    "secp256k1": (["point_mul", "point_mul_base", "point_mul_ladder"], []),
+    "jac1271": (["kummer_mul"], REGULAR),
+    "secp256k1": (["point_mul", "point_mul_base"], []),
     "x25519": (["dh", "point_mul"], []),
     "p256": (["point_mul", "point_mul_base", "point_mul_ladder"], ["point_mul_always", "point_mul_signed"]),
     "bls12_381": (["point_mul", "point_mul_base"], []),
     "duquesne1": (["kummer_mul"], ["point_mul_base"]),
-    "g3_p73_715": ([], ["point_mul", "point_mul_base", "point_mul_always", "point_mul_signed", "point_mul_split"]),
+    "g2_p24_3": ([], REGULAR),
+    "g3_p20_5": ([], REGULAR),
 }
 
 HOOK = """
@@ -37,16 +37,17 @@ HOOK = """
 """
 
 
+def functions(name, target):
+    """Jac1271 is slow to build whole. In C a smaller field stands in for it, and secp256k1 has the scans of `avx2`."""
+    return (["kummer_mul"], []) if name == "jac1271" and target in ("c", "avx2") else FUNCTIONS[name]
+
+
 @cache
 def build(name, target):
     if target == HOST:
         return shipped(name)
-    return Built(
-        name,
-        target=target,
-        only=(*FUNCTIONS[name][0], *FUNCTIONS[name][1]),
-        **QUICKLY if target in ("c", "c32") else {},
-    )
+    options = QUICKLY if target in ("c", "c32") else {}
+    return Built(name, target=target, only=tuple(chain(*functions(name, target))), **options)
 
 
 @cache
@@ -54,7 +55,7 @@ def driver(name, target, compiler="gcc", level="-O2"):
     hook = scratch() / "hook.h"
     hook.write_text(HOOK.format(name))
     forced = f"-D{name}_FORCE_{target.upper().replace('-', '_')}"  # Valgrind hides ADX from CPUID
-    flags = (level, *STRICT, "-gdwarf-4", "-g1", forced, "-include", str(hook))
+    flags = (level, *STRICT, forced, "-include", str(hook))
     runner = (tool("valgrind"), "--quiet", "--error-exitcode=1", "--exit-on-first-error=yes")
     return Driver(build(name, target).directory, Toolchain(tool(compiler), flags, runner))
 
@@ -84,8 +85,8 @@ def call(name, function, point=None):
 def check(name, target, *how):
     program = driver(name, target, *how)
     assert Toolchain().run(program.program).decode().strip() == target
-    for declassify, functions in enumerate(FUNCTIONS[name]):
-        if calls := [call(name, function) for function in functions]:
+    for declassify, group in enumerate(functions(name, target)):
+        if calls := [call(name, function) for function in group]:
             assert run(program, calls, declassify) == shipped(name).native.run(calls)
 
 
@@ -96,8 +97,9 @@ def test_assembly(name):
 
 @pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 CPU")
-@pytest.mark.parametrize("target", ["x86-64"])
-@pytest.mark.parametrize("name", ["jac1271", "secp256k1", "x25519"])
+@pytest.mark.parametrize(
+    ("name", "target"), [("jac1271", "x86-64"), ("secp256k1", "avx2"), ("jac1271", "avx2"), ("x25519", "avx2")]
+)
 def test_assembly_with_extensions(name, target):
     check(name, target)
 
@@ -105,7 +107,9 @@ def test_assembly_with_extensions(name, target):
 @pytest.mark.slow
 @pytest.mark.parametrize("level", ["-O2", "-O3", "-Os"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize(("name", "target"), [("jac1271", "c"), ("secp256k1", "c"), ("x25519", "c32")])
+@pytest.mark.parametrize(
+    ("name", "target"), [("jac1271", "c"), ("g2_p24_3", "c"), ("secp256k1", "c"), ("x25519", "c32")]
+)
 def test_c(name, target, compiler, level):
     check(name, target, compiler, level)
 

@@ -55,9 +55,10 @@ def test_the_point_of_p256_with_x_zero():
 @pytest.mark.slow
 def test_points_of_small_order_on_bls12_381_take_no_branch():
     built = shipped("bls12_381")
-    (point,) = sample_divisors(built.law, 1)
-    small = [built.law.point(0, 2), *(built.law.mul(built.curve.group_order // n**2, point) for n in (11, 10177))]
-    assert IDENTITY not in small
+    small = [built.law.point(0, 2)]
+    for order in (11, 10177):
+        multiples = (built.law.mul(built.curve.group_order // order**2, p) for p in sample_divisors(built.law, 9))
+        small.append(next(point for point in multiples if point != IDENTITY))
     before = built.fallbacks
     for point in small:
         built.expect_multiples(point, [*built.edge_scalars(), *built.random_scalars(3)], ["point_mul"])

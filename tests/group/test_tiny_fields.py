@@ -34,7 +34,7 @@ def with_generator(p, equation, extra):
 
 @cache
 def tiny(name):
-    return Built(with_generator(*TINY[name]), methods=("all",), level="-O1" if "genus" in name else "-O0", **QUICKLY)
+    return Built(with_generator(*TINY[name]), methods=("all",), optimised=name in ("genus 2", "genus 3"), **QUICKLY)
 
 
 def cycle(law, point):

@@ -19,7 +19,7 @@ UNCOMPRESSED_SECP256K1 = bytes.fromhex("3056301006072a8648ce3d020106052b8104000a
 @cache
 def build(name):
     needed = {"p384": ("point_from_sec1", "point_mul"), "x448": ("dh",)}
-    return Built(name, only=needed[name], level="-O1") if name in needed else shipped(name)
+    return Built(name, only=needed[name], optimised=True) if name in needed else shipped(name)
 
 
 def sanitized(built):
