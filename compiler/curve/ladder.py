@@ -15,7 +15,6 @@ from mumford.compiler.curve.models import Model, cheapest, montgomery_form
 from mumford.compiler.curve.roles import Filled
 from mumford.compiler.curve.sketch import Sketch, Term, Value, Values, product
 from mumford.compiler.curve.steps import role_routine, routine
-from mumford.compiler.graph.cost import count
 from mumford.compiler.graph.evaluate import evaluate
 from mumford.compiler.graph.nodes import Op
 from mumford.compiler.laws.formula import Formula
@@ -91,12 +90,6 @@ class Ladder:
         return min(map(self._step, self.scheduler.private(holding)), key=lambda filled: filled.cost)
 
     def _step(self, formula: Formula) -> Filled:
-        """The sum is the same either way round, so it need not wait for the exchange, unless it shares products."""
-        direct, exchanged = (self._exchanging(formula, for_sum) for for_sum in (False, True))
-        without, shared = count(direct.graph), count(exchanged.graph)
-        return direct if (without.M, without.S) == (shared.M, shared.S) else exchanged
-
-    def _exchanging(self, formula: Formula, for_sum: bool) -> Filled:
         sketch, names, base = Sketch("mf_ladder_step", self.curve.p), self.system.coordinates, formula.inputs[2]
         pair = sketch.read("pair", [f"{name}_{half}" for half in "ab" for name in names])
         free = [name for name in base.coordinates if isinstance(name, str)]
@@ -108,7 +101,9 @@ class Ladder:
             for halves in ((a, b), (b, a))
         )
         step = formula.bind(self.curve.p, self.model.curve, self.constants)
-        _, total = sketch.call(step, *((first, second) if for_sum else (a, b)), difference)
+        # The sum is the same either way round, so on the x-line it does not wait for the exchange. On a surface it
+        # does, to share the doubling's products with constants.
+        _, total = sketch.call(step, *((a, b) if self.curve.genus == 1 else (first, second)), difference)
         twice, _ = sketch.call(step, first, second, difference)
         graph = sketch.returning("r", [*twice, *total])
         return Filled.of(graph, (formula,), self.prices)

@@ -32,8 +32,9 @@ def choose_storage(p: int, layout: Layout = "private", montgomery: bool = False)
         return Storage(p, False, 2 * p)
     if spare == 0:
         return Storage(p, False, p - 1)
-    # A fold leaves 2^k plus a little. For 2^k - 1 that can be p itself, so that a sum of two still fits.
-    return Storage(p, False, p if p & p + 1 == 0 else p + (p >> 4))
+    # Two folds leave 2^k plus a multiple of c^2. For 2^k - 1 that can be p itself, so that a sum of two still fits.
+    c = (1 << k) - p
+    return Storage(p, False, p if c == 1 else p + min(c * c << 24, p >> 4))
 
 
 def representations(b: Builder, storage: Storage) -> list[Representation]:

@@ -179,8 +179,15 @@ class Saturated(Representation):
 
     def _fold(self, x: Number, bits: int, c: int, hi: int) -> Number:
         """Uses 2^bits = c mod p."""
-        low, high = numbers.split(self.b, x, bits)
-        return numbers.narrow(self.b, products.multiply_add(self.b, low, high, c), hi)
+        b = self.b
+        low, high = numbers.split(b, x, bits)
+        reach = b.size(x.hi - (1 << bits) + c)
+        if high.hi == 1 and reach < len(low.words):
+            # The bit is set only if the rest is small, so adding c cannot carry beyond the words of that.
+            words, _ = numbers.add_words(b, low, products.multiply_add(b, ZERO, high, c), reach)
+            b.lemma(folded := b.number([*words, *low.words[reach:]], hi))
+            return folded
+        return numbers.narrow(b, products.multiply_add(b, low, high, c), hi)
 
     def _overshoot(self, x: Number) -> Number:
         """Folds one more c than is due, where 2^k = c mod p and p fills its words.
@@ -194,4 +201,4 @@ class Saturated(Representation):
         words, carry = numbers.add_words(b, low, extra, size, keep=True)
         if isinstance(carry, int):  # x was below p already
             return numbers.subtract(b, b.number(words, self.loose), b.constant(self.c))
-        return b.number(numbers.add_back(b, words, self.p, b.mask(carry, unless=True)), self.p - 1)
+        return b.number(numbers.add_back(b, words, self.p, carry, unless=True), self.p - 1)

@@ -110,15 +110,25 @@ def masked(b: Builder, value: int, mask: Word) -> Number:
     return Number(tuple(distinct[word] for word in words), value)
 
 
-def add_back(b: Builder, words: Sequence[Operand], m: int, mask: Word) -> list[Operand]:
-    """Adds m if the mask is set, wrapping round. Subtracting m's complement is the same, and may have fewer words."""
+def add_back(b: Builder, words: Sequence[Operand], m: int, bit: Word, unless: bool = False) -> list[Operand]:
+    """Adds m if the bit is set (or unless it is), wrapping round.
+
+    Subtracting m's complement is the same, and may have fewer words. A lone word is cheaper chosen than masked.
+    """
     size = len(words)
     x, complement = Number(tuple(words), (1 << b.w * size) - 1), (1 << b.w * size) - m
+
+    def chosen(value: int) -> Number:
+        arms = (b.constant(value), ZERO) if unless else (ZERO, b.constant(value))
+        return select(b, bit, *arms, value)
+
     ways = [
-        lambda: add_words(b, x, masked(b, m, mask), size, wraps=True)[0],
-        lambda: subtract_words(b, x, masked(b, complement, mask), size, wraps=True)[0],
+        lambda: add_words(b, x, masked(b, m, b.mask(bit, unless)), size, wraps=True)[0],
+        lambda: subtract_words(b, x, masked(b, complement, b.mask(bit, unless)), size, wraps=True)[0],
     ]
-    return b.cheapest(("add back", m, size), ways)
+    if b.machine.carry_flags:
+        ways.append(lambda: subtract_words(b, x, chosen(complement), size, wraps=True)[0])
+    return b.cheapest(("add back", m, size, unless), ways)
 
 
 def difference(b: Builder, x: Number, y: Number, m: int) -> Number:
@@ -137,7 +147,7 @@ def difference(b: Builder, x: Number, y: Number, m: int) -> Number:
     words, borrow = subtract_words(b, x, y, size, keep=True)
     if isinstance(borrow, int):
         return b.number(words, x.hi)
-    return b.number(add_back(b, words, m, b.mask(borrow)), hi)
+    return b.number(add_back(b, words, m, borrow), hi)
 
 
 def subtract_if_fits(b: Builder, x: Number, m: int) -> Number:

@@ -173,7 +173,8 @@ def _karatsuba(b: Builder, x: Number, y: Number) -> Number:
     half = max(len(x.words), len(y.words)) // 2
     (x0, x1), (y0, y1) = split(b, x, b.w * half), split(b, y, b.w * half)
     low, high = multiply(b, x0, y0), multiply(b, x1, y1)
-    middle = subtract(b, subtract(b, multiply(b, add(b, x0, x1), add(b, y0, y1)), low), high)
+    both = multiply(b, b.lemma(add(b, x0, x1)), b.lemma(add(b, y0, y1)))
+    middle = subtract(b, subtract(b, both, low), high)
     middle = narrow(b, middle, x0.hi * y1.hi + x1.hi * y0.hi)
     b.cost += b.machine.costs.spill * (len(low.words) + len(high.words) + len(middle.words))
     return add(b, add(b, low, shift_words(b, high, 2 * half)), shift_words(b, middle, half))
@@ -192,6 +193,8 @@ def _square(b: Builder, x: Number) -> Number:
         cross = _row(b, x, 0, shift_words(b, add(b, top, top), 1))
         return _accumulate(b, ZERO, [diagonal[:1], cross, diagonal[1:]])
     half = _accumulate(b, ZERO, [_row(b, x, i, x, start=i + 1) for i in range(len(limbs) - 1)])
+    if b.machine.carry_flags > 1 and len(limbs) >= BRAID_FROM:
+        return add_both(b, half, half, _join(b, diagonal, _values(b, diagonal)))
     return _accumulate(b, add(b, half, half), [diagonal])
 
 

@@ -6,7 +6,7 @@ should be alive. Each ready step is scored on these, with weights that a seed ca
 
 import random
 from bisect import insort
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mumford.compiler.limb.machine import Machine
 from mumford.compiler.steps.place import Placement
@@ -23,13 +23,15 @@ class Weights:
     path: float = 0.3  # per cycle of dependent work that follows
     pressure: float = 2.0  # per word that becomes alive
     fresh: float = 0.5  # per operand word that is probably still in a register
+    whim: float = 0.0  # the most that a step gains by chance
 
     @staticmethod
     def seeded(seed: int) -> "Weights":
-        rng, default = random.Random(seed), Weights()
         if not seed:
-            return default
-        return Weights(*(weight * 2 ** rng.uniform(-3, 3) for weight in vars(default).values()))
+            return Weights()
+        rng = random.Random(seed)
+        varied = Weights(*(weight * 2 ** rng.uniform(-2, 2) for weight in vars(Weights()).values()))
+        return replace(varied, whim=rng.uniform(0, 16))
 
 
 def order_steps(program: Steps, placement: Placement, machine: Machine, seed: int = 0) -> list[int]:
@@ -40,6 +42,9 @@ def order_steps(program: Steps, placement: Placement, machine: Machine, seed: in
     path = [0.0] * len(steps)
     for index in reversed(range(len(steps))):
         path[index] = latency[index] + max((path[user] for user in users[index]), default=0)
+
+    rng = random.Random(seed)
+    merit = [weights.path * length + weights.whim * rng.random() for length in path]
 
     computed = [[arg for arg in dict.fromkeys(step.args) if steps[arg].args] for step in steps]
     waiting = [len(args) for args in computed]
@@ -58,7 +63,7 @@ def order_steps(program: Steps, placement: Placement, machine: Machine, seed: in
         growth = placement.sizes[index] - sum(placement.sizes[arg] for arg in args if unread[arg] == 1)
         fresh = sum(placement.sizes[arg] for arg in args if arg in recent)
         stall = start(index) - clock
-        return weights.path * path[index] + weights.fresh * fresh - weights.stall * stall - weights.pressure * growth
+        return merit[index] + weights.fresh * fresh - weights.stall * stall - weights.pressure * growth
 
     while ready:
         index = max(ready[:WINDOW], key=score)

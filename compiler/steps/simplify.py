@@ -5,6 +5,7 @@ most `largest`, no step is computed twice (even negated), and every step has a n
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from mumford.compiler.graph.nodes import Graph, Node, Op
@@ -58,7 +59,18 @@ class Simplifier:
         if len(terms) == 1 and terms[0][1] == 1:
             return terms[0][0]
         args, coefficients = zip(*terms, strict=True)
-        return self.christen(self.step(Kind.SUM, args, coefficients), value.name)
+        selection = self.selection(args, coefficients)
+        step = self.step(Kind.SELECT, selection) if selection else self.step(Kind.SUM, args, coefficients)
+        return self.christen(step, value.name)
+
+    def selection(self, args: Sequence[int], coefficients: Sequence[int]) -> tuple[int, ...] | None:
+        """A sum of selections is a selection between sums, which is cheaper if both of those exist already."""
+        selects = [self.steps[arg] for arg in args]
+        if any(step.kind is not Kind.SELECT or step.args[0] != selects[0].args[0] for step in selects):
+            return None
+        arms = (sorted(zip((step.args[arm] for step in selects), coefficients, strict=True)) for arm in (1, 2))
+        sums = [Step(Kind.SUM, tuple(arg for arg, _ in arm), tuple(c for _, c in arm)) for arm in arms]
+        return (selects[0].args[0], *map(self.known.__getitem__, sums)) if all(map(self.known.get, sums)) else None
 
     def up_to_sign(self, value: Linear) -> tuple[int, int]:
         """A sign and a step whose product is the value. The sign is free to travel on, and often cancels."""

@@ -51,6 +51,12 @@ def test_simplification(body, steps):
     assert [line for line in lines if not line.endswith("input")] == steps
 
 
+def test_a_sum_of_selections_reuses_the_sums():
+    body = "r = (a + b)*(c + d); s = (select(bit, a, c) + select(bit, b, d))^2"
+    steps = simplify(formula_graph(f"formula f(a, b, c, d, bit: flag) -> (r, s) {{ {body} }}", P256), P256, 16)
+    assert str(steps).splitlines()[-2:] == ["t3 = select(bit, t1, t2)", "s = t3^2"]
+
+
 def test_a_divisor_that_is_zero_mod_p_is_an_error():
     with pytest.raises(MumfordError, match="0 mod"):
         simplify(graph_of("r = a/14", 7), 7, 16)
