@@ -71,7 +71,7 @@ class Unsaturated(Representation):
         return Double(tuple(b.recall(("column", i, shape), partial(column, i)) for i in range(radix.count)))
 
     def shape(self, x: Element) -> Hashable:
-        return max(limb.hi for limb in x.parts).bit_length() // 2, sum(limb.is_constant for limb in x.parts)
+        return max(limb.hi for limb in x.parts).bit_length(), sum(limb.is_constant for limb in x.parts)
 
     def widen(self, x: Single) -> Double:
         return Double(x.parts)
