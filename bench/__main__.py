@@ -10,6 +10,7 @@ from bench import aarch64, compile_times, generic, kernels, methods, multiplicat
 from bench.cache import ROOT, say
 from bench.papers import TABLES as PAPERS
 from bench.tables import Table, rewrite
+from mumford.compiler.curve.definition import shipped_curves
 from mumford.dsl.diagnostics import MumfordError
 from mumford.timing.host import cpu_name
 
@@ -26,6 +27,7 @@ ON_REQUEST: Mapping[str, Callable[[], Table]] = {"auto": schedules.table}
 BY_CURVE = {
     "multiplications": (multiplications.table, {row.curve for row in multiplications.ROWS}),
     "kernels": (kernels.table, set(kernels.SUBJECTS)),
+    "auto": (schedules.table, set(shipped_curves())),
 }
 
 
@@ -41,7 +43,8 @@ def choose(only: list[str], papers: bool, write: bool) -> dict[str, Callable[[],
     if write:
         raise click.UsageError("--write needs whole tables, and a curve's name selects only some rows")
     narrowed = {name: partial(table, wanted) for name, (table, names) in BY_CURVE.items() if names & wanted}
-    return {name: narrowed.get(name, table) for name, table in (tables or narrowed).items()}
+    tables = tables or {name: table for name, table in narrowed.items() if name in TABLES} or dict(narrowed)
+    return {name: narrowed.get(name, table) for name, table in tables.items()}
 
 
 @click.command()

@@ -71,22 +71,12 @@ def default_recipe(curve: str) -> Recipe:
     return recipe(curve, only=FUNCTIONS[curve])
 
 
-@cache
-def _x25519_cases() -> list[Case]:
-    load = workload("x25519")
-    cases = []
-    for scalar, point in zip(load.scalars, load.points, strict=True):
-        clamped = (8 * scalar % 2**254) | 2**254
-        u, x = (load.curve.encode(divisor)[1:33] for divisor in (point, load.curve.law.mul(clamped, point)))
-        cases.append(Case([bytes(32), load.curve.encode_scalar(clamped), u], x))
-    return cases
-
-
 def _peer(row: Row, library: ctypes.CDLL) -> Contestant:
     """Each gets its operands in the form that suits it."""
     is_s2n, load = row.by is peers.S2N_BIGNUM, workload(row.curve)
     if row.function == "dh":
-        return Contestant(row.key, library["curve25519_x25519" if is_s2n else "peer_x25519"], _x25519_cases())
+        exchanges = [Case([bytes(32), *inputs], shared) for inputs, shared in load.exchanges]
+        return Contestant(row.key, library["curve25519_x25519" if is_s2n else "peer_x25519"], exchanges)
 
     def cases() -> Iterator[Case]:
         for scalar, *divisors in zip(load.scalars, load.points, load.products, strict=True):
@@ -121,8 +111,6 @@ def table(curves: Collection[str] = ()) -> Table:
     for row in rows:
         if isinstance(row.by, peers.Peer) and (library := peers.load(row.by)):
             contestants.append(_peer(row, library))
-        elif row in products and row.function == "dh":
-            contestants.append(Contestant(row.key, products[row].native.library.x25519_dh, _x25519_cases()))
         elif row in products:
             contestants.append(workload(row.curve).contestant(row.key, products[row].native, row.function))
 

@@ -91,7 +91,7 @@ def _products(groups: Iterable[Group], reduce: str = "lazy") -> dict[Group, Prod
 
 
 def field_operations() -> Table:
-    """A sum of products is reduced once and separate ones are reduced each, so the two give a product and a reduction."""
+    """A sum of products is reduced once, and separate products each time. The difference is the reductions."""
     operands = ", ".join(f"a{i}, b{i}" for i in range(TERMS))
     each = f"({', '.join(f'r{i}' for i in range(TERMS))}) {{ {'; '.join(f'r{i} = a{i}*b{i}' for i in range(TERMS))} }}"
     summed = f"(r) {{ r = {' + '.join(f'a{i}*b{i}' for i in range(TERMS))} }}"
@@ -164,7 +164,8 @@ def against_gmp() -> Table:
     for bits in SIZES:
         groups, contestants = [group for group in PUBLISHED if group.bits == bits], []
         for group in groups:
-            graphs = {f"{group} {role}": products[group].graphs[f"mf_{role}"] for role in ("double", "add")}
+            routines = {name.removesuffix("_vartime"): graph for name, graph in products[group].graphs.items()}
+            graphs = {f"{group} {role}": routines[f"mf_{role}"] for role in ("double", "add")}
             contestants += baselines.on_gmp(graphs, products[group].storage.p)
             contestants.append(multiplication(str(group), products[group], "point_mul_binary_vartime"))
         timings = ratios.race(contestants)

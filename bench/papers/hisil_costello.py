@@ -31,8 +31,9 @@ def coordinates() -> Table:
         published = {"extended Jacobian": 1, "homogeneous": HOMOGENEOUS[curve][1]}.get(variant)
         label = f"{curve}, {variant}"
         ratios.add(label, timings[label], timings[f"{curve}, extended Jacobian"].cycles, published)
-    gains = {curve: ratios.ours[f"{curve}, homogeneous"] > 1.2 for curve in HOMOGENEOUS}
-    ratios.judge("the new coordinates are more than 1.2 times as fast as homogeneous ones", gains)
+    gains = {curve: ratios.ours[f"{curve}, homogeneous"] for curve in HOMOGENEOUS}
+    ratios.judge("the new coordinates are faster than homogeneous ones", {c: gain > 1 for c, gain in gains.items()})
+    ratios.judge("the factor is about 1.25", {curve: 1.2 < gain < 1.35 for curve, gain in gains.items()})
     slower = {curve: ratios.ours[f"{curve}, trade-off"] > 1 for curve in HOMOGENEOUS}
     ratios.judge("the trade-off formulas, with fewer products, are slower than the plain ones", slower)
     return ratios.finish()

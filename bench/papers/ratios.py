@@ -11,7 +11,7 @@ from mumford.timing import Contestant, Timing
 from mumford.timing.builds import Product
 from mumford.timing.workloads import Workload
 
-SECONDS = 2
+SECONDS_EACH = 0.15
 CASES = 12
 
 
@@ -32,7 +32,8 @@ class Ratios:
     ours: dict[str, float] = field(default_factory=dict)
 
     def race(self, contestants: Iterable[Contestant]) -> dict[str, Timing]:
-        return self.table.race(contestants, SECONDS)
+        listed = list(contestants)
+        return self.table.race(listed, max(1, SECONDS_EACH * len(listed)))
 
     def add(self, label: str, timing: Timing, against: float, published: float | None) -> None:
         """Our ratio is the timing over `against` cycles."""

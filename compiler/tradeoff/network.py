@@ -12,6 +12,7 @@ from math import lcm
 
 from mumford.compiler.graph.builder import Builder
 from mumford.compiler.graph.nodes import Graph, Node, Op, Parameter
+from mumford.dsl.diagnostics import Span
 
 LARGEST = 1 << 16  # a larger literal is a constant like any other, and not a coefficient
 ONE = 0  # the cell that holds 1
@@ -27,6 +28,7 @@ class Cell:
     coefficients: tuple[Fraction, ...] = ()
     leaf: tuple[int, Node] | None = None  # an input, with its place in the graph, or a constant
     name: str | None = field(default=None, compare=False)
+    span: Span | None = field(default=None, compare=False)  # of an inversion, in case its operand is 0 mod p
 
     @property
     def terms(self) -> Linear:
@@ -90,7 +92,7 @@ class Network:
                         return collected((arg, number * c) for arg, c in other.items())
                 (x, a), (y, b) = self._factor(args[0]), self._factor(args[-1])
                 return {self.product(x, y, node.name if a * b == 1 else None): a * b}
-        cell = Cell(node.op, tuple(self.sum(arg.items()) for arg in args), name=node.name)
+        cell = Cell(node.op, tuple(self.sum(arg.items()) for arg in args), name=node.name, span=node.span)
         return {self.add(cell): Fraction(1)}
 
     def _factor(self, value: Linear) -> tuple[int, Fraction]:
@@ -198,7 +200,7 @@ def _write(builder: Builder, cell: Cell, args: list[int]) -> int:
     if cell.is_square:
         return builder.square(args[0])
     if cell.op is not Op.ADD:
-        return builder.operation(cell.op, *args)
+        return builder.append(Node(cell.op, tuple(args), span=cell.span))
     if not args:
         return builder.literal(0)
 

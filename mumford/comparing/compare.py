@@ -25,6 +25,7 @@ __all__ = ["Comparison", "compare"]
 SECONDS = 5.0
 MOST_ALTERNATIVES = 100
 MULTIPLICATIONS = ("point_mul", "point_mul_vartime")
+LADDERS = ("ladder_step", "point_mul_ladder", "kummer_mul", "dh")  # they have coordinates of their own
 
 
 def compare(
@@ -46,7 +47,7 @@ def compare(
     base, systems = Options.of(**shared), _names(coordinates) or [None]
     inputs = read_inputs(sources, replace(base, schedule="plain", coordinates=systems[0]))
     if not inputs.curve and not inputs.formulas:
-        raise MumfordError("there is nothing to compare: these files hold no formula")
+        raise MumfordError("there is nothing to compare", hint="name a curve, or at least one formula")
     has_products = any(derive(formula, "products", False) is not formula for formula, _ in inputs.formulas)
     values: tuple[list[Any], ...] = (
         systems,
@@ -119,7 +120,7 @@ def _entries(
         if (name := f"mf_{role}") in item.reports and not any(formula.name == role for formula, _ in inputs.formulas):
             yield role, item.kernel(name, f"{role} ({label})"), item.counts(name)
     for name in options.only:
-        if name in ("point_mul", "kummer_mul") or name.startswith("point_mul_"):
+        if name in ("point_mul", "kummer_mul", "dh") or name.startswith("point_mul_"):
             yield name, workload.contestant(f"{name} ({label})", item.native, name), {}
 
 
@@ -127,4 +128,8 @@ def _coordinates(item: Product, inputs: Inputs, operation: str) -> str | None:
     for formula, _ in inputs.formulas:
         if formula.name == operation:
             return next((point.system.name for point in formula.points if point.system), None)
-    return str(item.manifest["scalar_multiplication"]["coordinates"])
+    strategy = item.manifest["scalar_multiplication"]
+    if inputs.curve and (operation in LADDERS or strategy.get(operation) == "ladder"):
+        ladder = Strategy(inputs.curve, Options(), inputs.laws).ladder
+        return ladder.system.name if ladder else None
+    return str(strategy["coordinates"])

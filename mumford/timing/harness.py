@@ -178,6 +178,7 @@ def measure(
         runner.check()
 
     race, names = Race(runners, driver), [contestant.name for contestant in contestants]
+    varied = {contestant.name for contestant in contestants if len(contestant.cases) > 1}
     race.size_batches()
     start, turn, rounds = time.monotonic(), 0, 2
     for allowance in range(1, PATIENCE + 1):
@@ -187,7 +188,7 @@ def measure(
                 race.run(rounds)
             pace = rounds / max(time.monotonic() - began, 1e-4)
             turn, rounds = turn + 1, math.ceil(pace * min(SLICE_SECONDS, seconds / 4))
-        timings = summarise(names, race.samples)
+        timings = summarise(names, race.samples, varied)
         if not any(timing.noisy for timing in timings):
             break
 

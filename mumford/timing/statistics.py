@@ -1,6 +1,6 @@
 """From batches to one figure: drops those that were disturbed, and says when too few are left to trust."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ MOST_CROWDING = 1.08  # of the no-ops' time, over the best that they reach in th
 ALWAYS_SHARED = 0.42  # cycles a no-op: a core to itself issues at least three a cycle, and half a core two or three
 LEAST_KEPT = 10
 MOST_SPREAD = 0.05
+MOST_SPREAD_OVER_INPUTS = 0.12  # variable-time code has a spread of its own
 RESOLUTION = 0.01  # where code and data happen to lie moves a figure by this much, however quiet the machine
 
 
@@ -39,8 +40,8 @@ def _quantile(values: Sequence[float], fraction: float) -> float:
     return sorted(values)[int(fraction * len(values))]
 
 
-def summarise(names: Sequence[str], samples: Sequence[Sequence[Sample]]) -> list[Timing]:
-    """The samples of each contestant, all from one run."""
+def summarise(names: Sequence[str], samples: Sequence[Sequence[Sample]], varied: Collection[str] = ()) -> list[Timing]:
+    """The samples of each contestant, all from one run. Those named in `varied` ran on several inputs."""
     steady = [[sample for sample in own if sample.drift <= MOST_DRIFT] for own in samples]
     alone = _quantile([sample.crowding for own in steady for sample in own] or [ALWAYS_SHARED], 0.01)
     timings = []
@@ -49,6 +50,7 @@ def summarise(names: Sequence[str], samples: Sequence[Sequence[Sample]]) -> list
         kept = next((group for group in (quiet, calibrated) if len(group) >= LEAST_KEPT), taken)
         low, first, median, third = (_quantile([s.cycles for s in kept], q) for q in (0.1, 0.25, 0.5, 0.75))
         spread = (third - first) / median
-        noisy = kept is not quiet or alone >= ALWAYS_SHARED or spread > MOST_SPREAD
+        most_spread = MOST_SPREAD_OVER_INPUTS if name in varied else MOST_SPREAD
+        noisy = kept is not quiet or alone >= ALWAYS_SHARED or spread > most_spread
         timings.append(Timing(name, low if noisy else median, spread, len(kept), len(taken), noisy))
     return timings

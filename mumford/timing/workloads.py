@@ -42,8 +42,21 @@ class Workload:
     def base_products(self) -> list[Divisor]:
         return [self.curve.law.mul(scalar, self.curve.generator or IDENTITY) for scalar in self.scalars]
 
+    @cached_property
+    def exchanges(self) -> list[tuple[tuple[bytes, bytes], bytes]]:
+        """For RFC 7748's function: a clamped scalar and a u-coordinate, and the product's."""
+        curve, top = self.curve, 1 << self.curve.p.bit_length() - 1
+        answers = []
+        for scalar, point in zip(self.scalars, self.points, strict=True):
+            clamped = scalar * (curve.cofactor or 1) % top | top
+            u, x = (curve.encode_elements(curve.coordinates(d)[:1]) for d in (point, curve.law.mul(clamped, point)))
+            answers.append(((curve.encode_scalar(clamped), u), x))
+        return answers
+
     def contestant(self, label: str, native: Native, function: str) -> Contestant:
-        """`function` is `point_mul` or one of its kin, or `kummer_mul` if `kummer_from_point` is there too."""
+        """`function` is `point_mul` or one of its kin, `dh`, or `kummer_mul` if `kummer_from_point` is there too."""
+        if function == "dh":
+            return of_function(label, native, function, self.exchanges)
         encode, scalars = self.curve.encode, [self.curve.encode_scalar(scalar) for scalar in self.scalars]
         if function.startswith("point_mul_base"):
             answers = [((k,), encode(product)) for k, product in zip(scalars, self.base_products, strict=True)]

@@ -58,7 +58,7 @@ def tune(
     session.plan(tuning)
     planning = time.monotonic() - began
     session.record(tuning, f"tuning {inputs.name} for {target.scalar.name}, for {seconds:g} seconds")
-    for step, plannings in STEPS:
+    for step, plannings in STEPS if inputs.curve else STEPS[:-1]:
         if session.remaining > plannings * planning:
             step(session)
         else:
