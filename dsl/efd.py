@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mumford.dsl import limits
 from mumford.dsl.diagnostics import MumfordError, Source, Span
 from mumford.dsl.expressions import curve_polynomial, hyperelliptic_shape
 from mumford.dsl.files import read_source
@@ -96,7 +97,7 @@ def translate(path: Path) -> Translation:
         *_constants(formula.names("parameter"), header.on_constants, constants + system.names("parameter")),
         "",
         f"coordinates {system_name}({', '.join(system.names('variable'))}) {{",
-        *(f"    {left} = {right}" for left, right in system.equations("satisfying")),
+        *(f"    {left} = {right}" for left, right in _relations(system, model)),
         "}",
         "",
         *_comment(f"{folder.name.capitalize()}. {formula.prose('source')}"),
@@ -193,6 +194,22 @@ def _model(model: _File) -> list[str]:
             spread = ",\n".join(f"        {value}" for value in values)
             lines.append(line if len(line) <= WIDTH else f"    {left} = (\n{spread}\n    )")
     return [*lines, "}"]
+
+
+def _relations(system: _File, model: _File) -> list[tuple[str, str]]:
+    """pyecsca's copy abbreviates, with lines such as `ZZ = Z^2` where ZZ is no coordinate. Those are written out."""
+    declared = {*system.names("variable"), *model.names("coordinate")}
+    abbreviations: dict[str, str] = {}
+    relations = []
+    for left, right in system.equations("satisfying"):
+        right = re.sub(r"\w+", lambda word: abbreviations.get(word[0], word[0]), right)
+        if len(right) > limits.FILE_BYTES:
+            raise MumfordError(f"written out, {system.source.path} is larger than the limit of 1 MB")
+        if left.isidentifier() and left not in declared:
+            abbreviations[left] = f"({right})"
+        else:
+            relations.append((left, right))
+    return relations
 
 
 def _constants(parameters: Sequence[str], equations: Iterable[tuple[str, str]], declared: Sequence[str]) -> list[str]:

@@ -147,7 +147,7 @@ ONE = Polynomial.number(1)
 
 @dataclass(frozen=True)
 class Quotient:
-    """A rational function. The denominator is ONE, or has several terms; common factors are not cancelled."""
+    """A rational function. The denominator is ONE, or a sum without negative powers. Nothing is cancelled."""
 
     numerator: Polynomial
     denominator: Polynomial = ONE
@@ -187,7 +187,9 @@ class Quotient:
             raise MumfordError("division by zero")
         if len(self.numerator.terms) == 1:
             return Quotient(self.denominator**-exponent * self.numerator**exponent)
-        return Quotient(self.denominator**-exponent, self.numerator**-exponent)
+        lowest = ((name, min(0, *self.numerator.powers_of(name))) for name in self.numerator.names)
+        clearing = Polynomial.of([(_monomial((name, -power) for name, power in lowest), Fraction(1))])
+        return Quotient((self.denominator * clearing) ** -exponent, (self.numerator * clearing) ** -exponent)
 
     def rename(self, names: Mapping[str, str]) -> "Quotient":
         return Quotient(self.numerator.rename(names), self.denominator.rename(names))

@@ -19,7 +19,6 @@ from mumford.compiler.check.points import Coordinates, Target, inverts_zero
 from mumford.compiler.check.trial import Represent, Setting, draw_setting
 from mumford.compiler.graph.evaluate import outputs_of, trace
 from mumford.compiler.laws.formula import Formula, Operand
-from mumford.compiler.reference.cantor import Curve
 from mumford.dsl.diagnostics import MumfordError
 
 PRIMES = (5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61)
@@ -66,17 +65,13 @@ class Failure:
     signal: Signal  # the worst that was seen
     usual: bool  # on nearly all inputs of the case, and not just on some
 
-    @property
-    def silent(self) -> bool:
-        """Whether it can fail without a zero denominator and without inverting 0."""
-        return self.signal is Signal.NONE
-
 
 @dataclass(frozen=True)
 class Exceptions:
     failures: Mapping[Case, Failure]  # among the inputs that the header's coordinates can hold
     excluded: Mapping[Case, tuple[str, ...]]  # the operands that cannot hold the identity, or low degree, or others
     runs: int  # 0 if there is no tiny curve or there are too many operands, and then nothing is known
+    law_has_gaps: bool = False  # a stated law has no answer for some inputs, so they were not tried
 
     def sentences(self) -> list[str]:
         if not self.runs:
@@ -87,7 +82,9 @@ class Exceptions:
         sentences = [
             f"{'Fails' if failure.usual else 'Can fail'} {_whens(cases)}: {_SIGNALS[failure.signal]}."
             for failure, cases in grouped.items()
-        ] or ["Fails on no input that its coordinates can hold."]
+        ] or [f"Fails on no input that {'was tried' if self.law_has_gaps else 'its coordinates can hold'}."]
+        if self.law_has_gaps:
+            sentences.append("Not tried where the stated affine law divides by 0.")
 
         wording = {Case.IDENTITY: "the identity", Case.LOW_DEGREE: "of low degree", Case.OTHER: "certain other points"}
         by_operands = defaultdict(list)
@@ -121,35 +118,51 @@ def exceptional_inputs(formula: Formula) -> Exceptions:
         except MumfordError:
             continue  # a literal divisor is 0 modulo this prime
     excluded = {case: tuple(survey.excluded[case]) for case in Case if case in survey.excluded}
-    return Exceptions(_attribute(survey.outcomes), excluded, survey.outcomes.total())
+    return Exceptions(_attribute(survey.outcomes), excluded, survey.outcomes.total(), survey.law_has_gaps)
 
 
 def _tiny_settings(formula: Formula) -> Iterator[tuple[Setting, list[Element]]]:
     assert formula.model is not None
     genus, found = formula.model.genus, 0
     steps = len(formula.model.variables) if formula.model.law else 2 * genus - 1
+    wanted = 2 if formula.model.law else CURVES.get(genus, 1)
     for p in PRIMES:
-        if p < SMALLEST_PRIME.get(genus, 5) or p**steps > ENUMERATION_LIMIT or found == CURVES.get(genus, 1):
+        if p < SMALLEST_PRIME.get(genus, 5) or p**steps > ENUMERATION_LIMIT or found == wanted:
             continue
-        rng = Random(p)
-        for _ in range(20):
-            try:
-                setting = draw_setting(formula, rng, lambda: p)  # noqa: B023 (called at once)
-            except MumfordError:
-                break
-            group = setting.group
-            group, elements = _enumerated(group.curve) if isinstance(group, Jacobian) else (group, group.elements())
-            # A curve without points of order 2, or with hardly any points, would hide failures.
-            if len(elements) >= p and (formula.model.law or len(elements) % 2 == 0):
-                found += 1
-                yield replace(setting, group=group), elements
-                break
+        if chosen := _telling_curve(formula, p):
+            found += 1
+            yield chosen
+
+
+def _telling_curve(formula: Formula, p: int) -> tuple[Setting, list[Element]] | None:
+    """A curve would hide failures if it had few points, none of order 2, or a stated law that is complete on it."""
+    rng, complete = Random(p), None
+    for _ in range(20):
+        try:
+            setting = draw_setting(formula, rng, lambda: p)
+        except MumfordError:
+            break
+        group, elements = _enumerated(setting.group)
+        if len(elements) < p or (isinstance(group, Jacobian) and len(elements) % 2):
+            continue
+        if isinstance(group, Jacobian) or _has_gaps(group, elements):
+            return replace(setting, group=group), elements
+        complete = replace(setting, group=group), elements
+    return complete
+
+
+def _has_gaps(group: Group, elements: Sequence[Element]) -> bool:
+    try:
+        for a, b in product(elements, repeat=2):
+            group.add(a, b)
+    except Undefined:
+        return True
+    return False
 
 
 @lru_cache(maxsize=64)
-def _enumerated(curve: Curve) -> tuple[Group, list[Element]]:
-    """Formulas for one model meet the same curves, and so share the sums that the group remembers."""
-    group = Jacobian(curve)
+def _enumerated(group: Group) -> tuple[Group, list[Element]]:
+    """Formulas for one model meet equal groups. They all get the first, and so share the sums that it remembers."""
     return group, group.elements()
 
 
@@ -162,6 +175,7 @@ class _Survey:
         self.outcomes: Counter[Outcome] = Counter()
         self.excluded: dict[Case, dict[str, None]] = defaultdict(dict)
         self.rng = Random(0)
+        self.law_has_gaps = False
 
     def run(self, setting: Setting, elements: Sequence[Element]) -> None:
         # Each operand has a few seeds for its free coordinates, so that representatives can be found once and kept.
@@ -183,12 +197,16 @@ class _Survey:
             flags = {operand.name: self.rng.getrandbits(1) for operand in self.formula.inputs if operand.is_flag}
             try:
                 points = setting.with_given(dict(zip(free, chosen, strict=True)), flags)
-                if any(points[name] not in held[name] for name in held):
-                    continue
-                arguments = setting.arguments(points, flags, self.rng, represent)
                 expected = setting.expected(points, flags)
             except Undefined:
+                self.law_has_gaps |= not isinstance(setting.group, Jacobian)
                 continue
+            if any(points[name] not in held[name] for name in held):
+                continue
+            try:
+                arguments = setting.arguments(points, flags, self.rng, represent)
+            except Undefined:
+                continue  # these points cannot share what the header says they share
             cases = _cases(setting.group, chosen) | self._degree_cases(setting, points, expected)
             if any(0 in values for o, values in zip(self.formula.inputs, arguments, strict=True) if o.system):
                 cases |= {Case.ZERO_COORDINATE}

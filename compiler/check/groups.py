@@ -1,7 +1,7 @@
 """One interface to both reference laws. An element is its affine values, in encoding order."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from itertools import product
 from random import Random
 
@@ -19,10 +19,19 @@ class Undefined(Exception):
 
 
 class Group(ABC):
-    def __init__(self, p: int, identity: Element | None) -> None:
+    """Groups with equal `definition` are equal."""
+
+    def __init__(self, definition: Hashable, p: int, identity: Element | None) -> None:
+        self._definition, self._hash = definition, hash(definition)
         self.p = p
         self.identity = identity  # None if a stated law gives it no affine values
         self._sums: dict[tuple[Element, Element], Element] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Group) and self._definition == other._definition
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @abstractmethod
     def _add(self, a: Element, b: Element) -> Element: ...
@@ -55,7 +64,7 @@ class Jacobian(Group):
     """Cantor's algorithm. The identity is the empty tuple."""
 
     def __init__(self, curve: Curve) -> None:
-        super().__init__(curve.p, ())
+        super().__init__(curve, curve.p, ())
         self.curve = curve
 
     def _add(self, a: Element, b: Element) -> Element:
@@ -79,9 +88,9 @@ class StatedLaw(Group):
     """The affine law of a `law` block, which is trusted as far as its results lie on the curve."""
 
     def __init__(self, model: Model, constants: Mapping[str, int], p: int) -> None:
-        super().__init__(p, None)
         self.model = model
         self.constants = {name: constants[name] for name in model.constants}
+        super().__init__((p, model.equations, *model.law.items(), *self.constants.items()), p, None)
         self.equations = tuple(Condition(Quotient(equation), model.span) for equation in model.equations)
         if "identity" in model.law:
             self.identity = self._apply("identity", ())

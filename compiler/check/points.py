@@ -71,7 +71,7 @@ class Chart:
                 return outputs_of(image.graph, values)[0]
         raise Undefined
 
-    def has_zero_denominator(self, coordinates: Coordinates) -> bool:
+    def has_zero_denominator(self, coordinates: Sequence[int]) -> bool:
         if self.system.is_projective:
             return not any(coordinates)
         values = {**self.constants, **dict(zip(self.system.coordinates, coordinates, strict=True))}
@@ -101,7 +101,10 @@ class Related:
 
     def meets(self, part: int, coordinates: Sequence[int]) -> bool:
         self.values.update(zip(self.chart.system.coordinates, coordinates, strict=True))
-        return self.chart.system.relations[part].holds(self.values, self.chart.p)
+        if not self.chart.system.relations[part].holds(self.values, self.chart.p):
+            return False
+        # A relation may be written without its denominator, as x*Z^2 = X, and then zeros would meet it.
+        return part > 0 or not self.chart.has_zero_denominator(coordinates)
 
     def blame(self, coordinates: Coordinates) -> list[int]:
         """The positions of the wrong coordinates: a single one if that is enough, else those that relations fix."""

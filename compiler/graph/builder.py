@@ -102,22 +102,15 @@ class Builder:
 
         An element that the graph does not read is ignored. `symbols` renames its constants.
         """
-        copies = self.copy(graph, arguments, symbols or {})
-        return [tuple(copies[index] for index in output.nodes if index is not None) for output in graph.outputs]
-
-    def copy(
-        self, graph: Graph, arguments: Sequence[Sequence[int | None]], symbols: Mapping[str, str]
-    ) -> dict[int, int]:
-        """As `inline`, but returns where every node went."""
         copies: dict[int, int] = {}
         for parameter, elements in zip(graph.inputs, arguments, strict=True):
             for index, element in zip(parameter.nodes, elements, strict=True):
                 if index is not None and element is not None:
                     copies[index] = element
         for index, node in enumerate(graph.nodes):
-            if node.symbol is not None and node.symbol in symbols:
+            if symbols and node.symbol is not None and node.symbol in symbols:
                 copies[index] = self.append(replace(node, symbol=symbols[node.symbol]))
             elif node.op not in (Op.INPUT, Op.FLAG):
                 args = tuple(copies[arg] for arg in node.args)
                 copies[index] = self.append(Node(node.op, args, node.value, node.symbol, node.name, node.span))
-        return copies
+        return [tuple(copies[index] for index in output.nodes if index is not None) for output in graph.outputs]

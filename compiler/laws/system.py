@@ -100,10 +100,6 @@ class System:
         """Whether the coordinates determine the point, as they do not in an x-only system or on a Kummer surface."""
         return self._held == self.affine_names and self._affine_values is not None
 
-    @property
-    def is_affine(self) -> bool:
-        return self.is_faithful and not self.denominators
-
     @cached_property
     def denominators(self) -> tuple[Polynomial, ...]:
         """What the relations divide by."""

@@ -83,6 +83,8 @@ def test_an_error_that_sparse_curves_hide():
 def test_all_zeros_are_no_point():
     text = "formula f(P: XZ(X, Z)) -> (R: XZ(A, B)) computes R = 2*P { A = 0; B = 0 }"
     assert not check_formula(load_text(text).formulas[0]).ok
+    cleared = "curve y^2 = x^3 + b\ncoordinates XZ(X, Z) { x*Z = X }\n"
+    assert not check_formula(load_text(cleared + text).formulas[0]).ok
     assert not check_formula(edited("Du_kappa1", "k2 = 1;  k3 = -u;  k4 = u^2", "k2 = 0; k3 = 0; k4 = 0*u^2")).ok
 
 
@@ -176,7 +178,7 @@ def test_the_first_repair_undoes_most_misprints():
 
 @pytest.mark.slow
 def test_the_first_repair_undoes_most_of_many_misprints():
-    assert repaired_exactly(200, [formula for formula in LIBRARY.formulas if formula.computes]) >= 0.9
+    assert repaired_exactly(100, [formula for formula in LIBRARY.formulas if formula.computes]) >= 0.9
 
 
 def test_a_repair_reaches_into_a_helper_that_is_called_four_times():

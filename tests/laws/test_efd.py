@@ -66,6 +66,14 @@ def test_a_dedicated_edwards_addition_cannot_double(tmp_path):
     assert "are equal" in exceptional_inputs(formula).sentences()[0]
 
 
+def test_it_is_said_that_a_stated_law_leaves_inputs_untried(tmp_path):
+    (formula,) = load(imported("edwards/projective/addition/add-2007-bl", tmp_path)).formulas
+    assert exceptional_inputs(formula).sentences() == [
+        "Fails on no input that was tried.",
+        "Not tried where the stated affine law divides by 0.",
+    ]
+
+
 @pytest.fixture
 def database(tmp_path):
     shutil.copytree(shared("efd/montgom"), tmp_path / "montgom")
@@ -86,6 +94,10 @@ def test_one_bad_file_does_not_stop_the_rest(database, tmp_path):
 
 def test_the_dialect_of_pyecsca_saved_on_windows(database, tmp_path):
     shutil.rmtree(database / "xz/ladder")
+    variables = database / "xz/variables"
+    variables.write_text(
+        variables.read_text().replace("satisfying x = X/Z", "satisfying ZZ = Z^2\nsatisfying x = X*Z/ZZ")
+    )
     (database / "xz/negation").mkdir()
     (database / "xz/negation/neg").write_text("compute X3 = X1\ncompute Z3 = Z1\n")
     (database / "xz/negation/neg.op3").write_text("X3 = wrong\n")

@@ -18,6 +18,7 @@ OWN = [
     GENUS_ONE + "coordinates S(X, Y, Z) { x*Z^2 = X; Y = y*Z^3 }",
     GENUS_ONE + "coordinates S(X, Y, Z) { x = Z/X; y = Z/Y }",
     GENUS_ONE + "coordinates S(X, Y, Z, W) { x = (X + a*Z)/(Z + W); y = Y/(3*W) }",
+    GENUS_ONE + "coordinates S(X, Y, Z) { x = X/(1 + 1/Z); y = Y/Z }",
     GENUS_ONE + "coordinates S(X, Y, Z) { u = x - X/Z; v = Y/Z }",
     GENUS_TWO + "coordinates S(u1, u0, v1, v0, z) { u = (z*x^2 + u1*x + u0)/z; v = (v1*x + v0)/z^2 }",
     GENUS_TWO + "coordinates S(X, Y) { x = X; y = Y }",
