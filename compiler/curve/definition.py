@@ -166,7 +166,7 @@ def _random_place(law: Curve, rng: Random) -> Divisor | None:
     if not u.is_irreducible():
         return None
     field = fq_default_ctx(modulus=u, check_prime=False)
-    square = field([int(c) for c in (law.ring(list(law.f)) % u).coeffs()] or [0]) / law.B
+    square = field(fmpz_poly([int(c) for c in (law.ring(list(law.f)) % u).coeffs()])) / law.B
     if not square.is_square():
         return None
     root = square.sqrt()

@@ -120,7 +120,7 @@ def _timing(strategy: Strategy, method: str) -> str:
         "input that it does not cover. The work is then redone in variable time, which can leak the whole scalar. "
         "On a random point of large order that happens only if the scalar, or the number that its leading digits "
         f"form, is {near}, or the scalar is 0. Whoever chooses the point "
-        "can make it happen always, or only if some of the scalar's bits are as they guess."
+        "can make it happen always, as one of low degree does, or only if some of the scalar's bits are as they guess."
     )
     if strategy.curve.surface:
         return f"{text} For key exchange, use NAME_kummer_mul."
@@ -146,6 +146,8 @@ def _fixed_base(strategy: Strategy) -> Iterator[Function]:
         else:
             method = strategy.secret_method if secret else strategy.public_method
             how, timing = "without a table", _timing(strategy, method)
+            if strategy.curve.generator and strategy.curve.generator.degree < strategy.curve.genus:
+                timing = "Variable time, since the generator has low degree and no table fits: for public scalars only."
             body = f"return mf_multiply_generator(mf_mul_{method}, out, scalar);"
         comment = f"out = scalar*generator, {how}.\n{timing if secret else VARIABLE}\nReturns 0. out may alias scalar."
         yield Function(f"point_mul_base{suffix}", (OUT, SCALAR), comment, "int", body)

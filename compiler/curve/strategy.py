@@ -59,7 +59,13 @@ class Strategy:
 
     @cached_property
     def roles(self) -> Roles:
-        formulas = self.library.formulas_over(self.system)
+        # A user's formula hides a shipped one of its name only if it is for this system too.
+        visible = self.library.formulas_over(self.system)
+        names = {formula.name for formula in visible}
+        formulas = [
+            *visible,
+            *(formula for formula in load([]).formulas_over(self.system) if formula.name not in names),
+        ]
         asked = {*self.options.methods, *self.options.only}
         halves = self.curve.genus > 1 and bool(asked & {"all", "split", "point_mul_split"})
         return assign_roles(self.system, formulas, all_models(self.curve.law), self.prices, self.scheduler, halves)

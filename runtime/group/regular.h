@@ -18,6 +18,14 @@ static MF_INLINE void mf_subtract_if_even(fe *sum, const fe *p, const uint64_t *
     mf_wipe(less, sizeof less);
 }
 
+/* Ends a method that holds its starting value. If no bit was set, the result is the identity. */
+static inline uint64_t mf_finish_if_started(mf_divisor *r, fe *sum, uint64_t started)
+{
+    const uint64_t failed = mf_finish(r, sum, &fe_one);
+    mf_divisor_clear_if(r, started ^ 1);
+    return failed;
+}
+
 #if MF_COMPLETE
 /* Slow, but it needs no table, and so serves a point of such small order that its table holds the identity. */
 static MF_NOINLINE uint64_t mf_mul_small_order(mf_divisor *r, const uint64_t *k, const mf_divisor *p)
@@ -126,9 +134,7 @@ static uint64_t mf_mul_always(mf_divisor *r, const uint64_t *k, const mf_divisor
         started |= bit;
     }
     mf_wipe(more, sizeof more);
-    const uint64_t failed = mf_finish(r, sum, &fe_one);
-    mf_divisor_clear_if(r, started ^ 1);
-    return failed;
+    return mf_finish_if_started(r, sum, started);
 }
 
 /* Its signed form, with digits 1 and -1 and no dummy addition. After bit i the sum is ((k >> i) | 1)*p. It is held

@@ -116,7 +116,5 @@ static uint64_t mf_mul_split(mf_divisor *r, const uint64_t *k, const mf_divisor 
         started |= bit;
     }
     mf_wipe(more, sizeof more);
-    const uint64_t failed = mf_finish(r, sum, &fe_one);
-    mf_divisor_clear_if(r, started ^ 1);
-    return failed;
+    return mf_finish_if_started(r, sum, started);
 }

@@ -133,4 +133,4 @@ class Built:
 @cache
 def shipped(name):
     """A shipped curve with every method, built once for all tests."""
-    return Built(name, methods=("all",), **QUICKLY if load_curve(name).insecure else {})
+    return Built(name, methods=("all",), self_test=True, **QUICKLY if load_curve(name).insecure else {})

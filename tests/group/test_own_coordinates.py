@@ -135,6 +135,12 @@ def test_the_promise_of_constant_time_follows_the_formulas(text, system, guarded
     check(built, 45)
 
 
+def test_a_formula_for_another_system_hides_no_shipped_one():
+    library = load([law_file(XYZZ.replace("twice", "jacobian_dbl_a3"))])
+    (formula,) = Strategy(load_curve("p256"), Options(schedule="plain"), library).roles.double.formulas
+    assert formula is load([]).formula("jacobian_dbl_a3")
+
+
 def test_the_complete_formulas_are_not_complete_on_a_curve_of_even_order():
     curve = load_curve(curve_file(43, "y^2 = x^3 + x + 2"))
     assert not Strategy(curve, Options(coordinates="Mine"), load([law_file(COMPLETE)])).roles.complete

@@ -24,6 +24,7 @@ def test_every_method(name):
     built.expect(law.add(law.mul(a, p), law.mul(b, q)), "point_mul2_vartime", a, p, b, q)
     if curve.endomorphism:
         built.expect_multiples(law.mul(curve.cofactor, p), scalars + built.random_scalars(8), ["point_mul_glv_vartime"])
+    assert built.native.library[f"{name}_self_test"]() == 0
     assert ("NOT FIT FOR CRYPTOGRAPHY" in (built.directory / f"{name}.h").read_text()) == curve.insecure
 
 
