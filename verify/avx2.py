@@ -77,9 +77,9 @@ class AVX2(X86):
                 return [self.vector(source.replace("%xmm", "%ymm"))[0]] * 4
             case _, second, first, _ if mnemonic in LANEWISE:
                 return list(map(LANEWISE[mnemonic], self.words(first), self.words(second)))
-            case "vpsllq", count, source, _:
+            case "vpsllq", count, source, _ if source.startswith("%"):  # from memory, it would be AVX-512
                 return [funnel(0, x, 64 - immediate(count, 1, 64)) for x in self.words(source)]
-            case "vpsrlq", count, source, _:
+            case "vpsrlq", count, source, _ if source.startswith("%"):
                 return [x >> immediate(count, 1, 64) for x in self.words(source)]
             case "vpermq", control, source, _:
                 return [self.vector(source)[immediate(control, 0, 256) >> 2 * i & 3] for i in range(4)]

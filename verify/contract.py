@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mumford.verify.formula import Algebra, Form, parse_terms
+from mumford.verify.formula import ONE, Algebra, Form, parse_terms
 from mumford.verify.machine import Buffer
 from mumford.verify.step import Operand, Part
 from mumford.verify.terms import ONES, Address, Integer, Term, Value
@@ -44,7 +44,7 @@ class Contract:
         self.outputs: list[Output] = []
         self.operands: dict[str, Operand[Integer]] = {}  # the input elements
         self.forms: dict[str, Form] = {}  # what the integer in each of them is congruent to
-        self.nodes = self._nodes(entry["formula"])
+        self.nodes = self._nodes(entry["formula"], [x["flag"] for x in entry["arguments"] if "flag" in x])
         self._inputs = 0
         bound = min(field.bound, field.p - 1) if entry["canonical"] else field.bound
         for position, argument in enumerate(entry["arguments"], 1):
@@ -56,11 +56,11 @@ class Contract:
                 self.arguments.append(Address(region))
                 self.buffers[region] = self._buffer(argument, bound)
 
-    def _nodes(self, formula: Sequence[str]) -> dict[str, Form]:
+    def _nodes(self, formula: Sequence[str], flags: list[str]) -> dict[str, Form]:
         nodes: dict[str, Form] = {}
         for i, text in enumerate(formula):
             if text == "input":
-                form = self.algebra.atom(i)
+                form = {(0, 1 << flags.index(f"n{i}")): 1} if f"n{i}" in flags else self.algebra.atom(i)
             elif text.startswith("1/n"):
                 form = self.algebra.inverse(nodes[text[2:]])
             else:
@@ -98,7 +98,7 @@ class Contract:
                 words: list[Integer] = [Term("input") for _ in part.words]
                 if isinstance(held, int):  # a constant lane holds exactly the limbs of its value
                     words[0], rest = divmod(rest, 1 << part.shift)
-                    form = self.algebra.scaled({0: 1}, held)
+                    form = self.algebra.scaled({ONE: 1}, held)
                 for index, word in zip(part.words, words, strict=True):
                     buffer.words[index] = word
                 parts.append(Part(tuple(words), part.hi, part.shift))

@@ -1,15 +1,21 @@
 """Expressions over field elements, and a normal form that shows two straight-line programs to be equal modulo p.
 
 A form is a linear combination of atoms: 1, the inputs, and products of two forms scaled to a leading coefficient of 1.
-Equal forms are equal polynomials, so the comparison is a proof and not a sample. It sees through whatever regroups
-sums or moves a constant, a sign or a power of R. It would not see through the expansion of a product.
+A flag is 0 or 1, and is multiplied out. Equal forms are equal functions, so the comparison is a proof and not a sample.
+It sees through whatever regroups sums and selections, or moves a constant, a sign or a power of R. It would not see
+through the expansion of a product.
 """
 
 import re
 from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 
-Form = dict[int, int]  # a coefficient for each atom; atom 0 is the number 1
+Form = dict[tuple[int, int], int]  # a coefficient for each atom times a set of flags, which is a bit mask
 Terms = list[tuple[int, list[str]]]  # each a coefficient, and the names of its factors
+
+ONE = (0, 0)  # atom 0 is the number 1
+MOST_FLAGS = 4  # to multiply out, since each can double the size of a form
 
 FACTOR = r"(?:\d+|R|[nvx]\d+)"
 PRODUCT = rf"{FACTOR}(?:\*{FACTOR}|/(?:\d+|R))*"
@@ -38,20 +44,25 @@ class Algebra:
         self.atoms: dict[object, int] = {}
 
     def atom(self, key: object) -> Form:
-        return {self.atoms.setdefault(key, len(self.atoms) + 1): 1}
+        return {(self.atoms.setdefault(key, len(self.atoms) + 1), 0): 1}
 
     def scaled(self, x: Form, factor: int) -> Form:
-        return {atom: c * factor % self.p for atom, c in x.items() if c * factor % self.p}
+        return {key: c * factor % self.p for key, c in x.items() if c * factor % self.p}
 
     def inverse(self, x: Form) -> Form:
-        if x.keys() != {0}:
+        if x.keys() != {ONE}:
             raise ValueError("a kernel inverts only nonzero constants")
-        return {0: pow(x[0], -1, self.p)}
+        return {ONE: pow(x[ONE], -1, self.p)}
 
     def product(self, x: Form, y: Form) -> Form:
+        few_flags = reduce(or_, (flags for _, flags in (*x, *y)), 0).bit_count() <= MOST_FLAGS
         for first, second in ((x, y), (y, x)):
-            if first.keys() <= {0}:
-                return self.scaled(second, first.get(0, 0))
+            if first.keys() <= {ONE} or (few_flags and not any(atom for atom, _ in first)):
+                total: Form = {}
+                for (_, flags), c in first.items():
+                    for (atom, others), d in second.items():
+                        total[atom, flags | others] = total.get((atom, flags | others), 0) + c * d
+                return self.scaled(total, 1)
         leads = x[max(x)], y[max(y)]
         monic = (self.scaled(form, pow(lead, -1, self.p)) for form, lead in zip((x, y), leads, strict=True))
         return self.scaled(self.atom(frozenset(frozenset(form.items()) for form in monic)), leads[0] * leads[1])
@@ -59,9 +70,9 @@ class Algebra:
     def evaluate(self, terms: Terms, forms: Mapping[str, Form]) -> Form:
         total: Form = {}
         for coefficient, names in terms:
-            product = {0: coefficient}
+            product = self.scaled({ONE: 1}, coefficient)
             for name in names:
                 product = self.product(product, forms[name])
-            for atom, c in product.items():
-                total[atom] = total.get(atom, 0) + c
+            for key, c in product.items():
+                total[key] = total.get(key, 0) + c
         return self.scaled(total, 1)

@@ -47,7 +47,7 @@ class Machine(ABC):
         for i, argument in enumerate(arguments[len(self.arguments) :]):
             self.stack[STACK][self.first_on_stack + 8 * i] = argument
         self.line = 0
-        self.returned = False
+        self.aligned = self.returned = False
 
     @abstractmethod
     def execute(self, mnemonic: str, operands: tuple[str, ...]) -> None: ...
@@ -84,12 +84,9 @@ class Machine(ABC):
 
     def align_stack_pointer(self) -> None:
         """Rounds it down by an unknown amount. What was above stays in reach of other registers."""
-        if self.sp.region != STACK or any(_is_aligned(value) for value in self._held()):
+        if self.aligned:
             raise Unproved("the stack pointer is aligned only once")
-        self.sp = Address(ALIGNED)
-
-    def _held(self) -> list[Value]:
-        return [*self.registers.values(), *self.stack[STACK].values()]
+        self.sp, self.aligned = Address(ALIGNED), True
 
     def load(self, address: Value) -> Value:
         address = _checked(address)
@@ -136,10 +133,6 @@ class Machine(ABC):
             if self.registers[register] != Junk(register):
                 raise Unproved(f"{register} is restored")
         self.returned = True
-
-
-def _is_aligned(value: Value) -> bool:
-    return isinstance(value, Address) and value.region == ALIGNED
 
 
 def _checked(address: Value) -> Address:

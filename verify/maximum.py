@@ -72,13 +72,14 @@ class Maximiser:
         total = 0
         for position in sorted({self.owner[index] for index in form if index in self.owner}, reverse=True):
             number = self.numbers[position]
-            own = [(weight, index) for weight, index in number.digits if self.owner[index] == position]
-            rate = next((form[index] // weight for weight, index in own if index in form), 0)
+            weight, lowest = min(digit for digit in number.digits if self.owner[digit[1]] == position)
+            rate = max(0, form.get(lowest, 0) // weight)
             shares = []
             for weight, index in number.digits:
                 # A word that an older number has too keeps what exceeds its part in this one.
-                shares.append(form.get(index, 0) if self.owner[index] == position else rate * weight)
-                form[index] = form.get(index, 0) - shares[-1]
+                coefficient = form.get(index, 0)
+                shares.append(coefficient if self.owner[index] == position else min(coefficient, rate * weight))
+                form[index] = coefficient - shares[-1]
             total += self.within(number, shares)
         return total + sum(self.free(coefficient, index) for index, coefficient in form.items())
 

@@ -88,7 +88,7 @@ def cut(
     return Problem(p, tuple(operations), given, *claims, expression), list(indices)
 
 
-def _translate(problem: Problem, translator: Translator) -> list[Polynomial]:
+def translate(problem: Problem, translator: Translator) -> list[Polynomial]:
     """A polynomial for each operation. Every word of a number gets a variable of its own."""
     limits: dict[int, int] = {}
     for part in (part for operand in problem.operands for part in operand.parts):
@@ -112,7 +112,7 @@ def _translate(problem: Problem, translator: Translator) -> list[Polynomial]:
 def solve(problem: Problem) -> Gap | None:
     """None if, whenever the operands are within their bounds, the result is within its own and is the expression."""
     translator = Translator()
-    system, words = translator.system, _translate(problem, translator)
+    system, words = translator.system, translate(problem, translator)
 
     def number(part: Part[int]) -> Polynomial:
         return combine(*((1 << 64 * i, words[word]) for i, word in enumerate(part.words)))

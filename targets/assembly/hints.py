@@ -77,11 +77,15 @@ class Hints(Notebook):
             for index, name in self.called.items()
             for i, word in enumerate(compiled.values[index].parts[0].words)
         }
+        needed = set(steps.results())  # a product with zero takes no instruction, and nor do its factors
+        for index in reversed(range(len(steps.steps))):
+            if index in needed and compiled.values[index].parts[0].hi:
+                needed.update(steps.steps[index].args)
         for index, step in enumerate(steps.steps):
-            if index not in self.called:
+            if index in needed and index not in self.called:
                 (part,) = compiled.values[index].parts
                 numbers = [*self.lemma_texts(index, packing=False), self.number(self.spelt(part.words), part.hi, 0)]
-                self.called[index] = self.value(step.name, self.expression(index), numbers)
+                self.called[index] = self.value(step.name, self.expression(index) if part.hi else "0", numbers)
         self.outputs = ["; ".join([self.called[i], *self.lemma_texts(i, packing=True)]) for i in steps.results()]
 
     def spelt(self, words: Sequence[Operand]) -> list[str]:
