@@ -4,7 +4,7 @@ BIN := .venv/bin
 HEADLINE := jac1271 glv128c x25519 p256
 MINUTES ?= 20
 
-.PHONY: test-slow fuzz generate check-generated platforms demo test lint
+.PHONY: verify test-slow fuzz generate check-generated platforms demo test lint
 
 $(BIN)/mumford: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,6 +19,10 @@ test-slow: $(BIN)/mumford
 
 fuzz: $(BIN)/mumford
 	$(BIN)/python -m tests.fuzz --minutes $(MINUTES)
+
+# ONLY names curves. Without it, every shipped one is proved.
+verify: $(BIN)/mumford
+	$(BIN)/python -m tests.verify.shipped $(ONLY)
 
 generate: $(BIN)/mumford
 	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve || exit; done

@@ -78,7 +78,8 @@ class Proof:
         """Proves a line of the hints. An output's parts are what was `stored`, whatever the line says."""
         head, *numbers = hint.split("; ")
         name, _, expression = head.rpartition(" = ")
-        lemmas, parts = [], []
+        lemmas: list[Part[Integer]] = []
+        parts: list[Part[Integer]] = []
         for number in numbers:
             if not (found := NUMBER.fullmatch(number)):
                 raise ValueError(f"cannot read the hint {number!r}")

@@ -89,7 +89,8 @@ class Maximiser:
     def within(self, number: Number, coefficients: list[int]) -> int:
         """The maximum of the digits times their coefficients."""
         below = unconstrained = sum(map(self.free, coefficients, (index for _, index in number.digits)))
-        above, room, candidates = 0, number.hi, []
+        above, room = 0, number.hi
+        candidates: list[int] = []
         for coefficient, (weight, index) in zip(coefficients, number.digits, strict=True):
             below -= self.free(coefficient, index)
             least, most = self.system.lo[index], min(self.system.hi[index], room // weight)

@@ -82,7 +82,7 @@ def _header_macros(header: str, line: int) -> set[str]:
 
 
 def _until(lines: Iterator[Line], start: Line, end: str) -> list[Line]:
-    block = []
+    block: list[Line] = []
     for line in lines:
         if line.code == end:
             return block

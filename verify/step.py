@@ -14,7 +14,7 @@ from mumford.verify.lemmas import Prover
 from mumford.verify.polynomial import Polynomial, combine, constant, times, variables
 from mumford.verify.rewrite import Remove, rewrite
 from mumford.verify.system import Translator
-from mumford.verify.terms import Integer, Term
+from mumford.verify.terms import ONES, Integer, Term
 
 W = TypeVar("W")
 Expression = tuple[tuple[int, tuple[int, ...]], ...]  # a sum of coefficients times products of operands
@@ -92,8 +92,8 @@ def translate(problem: Problem, translator: Translator) -> list[Polynomial]:
     """A polynomial for each operation. Every word of a number gets a variable of its own."""
     limits: dict[int, int] = {}
     for part in (part for operand in problem.operands for part in operand.parts):
-        for i, word in enumerate(part.words):
-            limits[word] = min(part.hi >> 64 * i, limits.get(word, (1 << 64) - 1))
+        for i, index in enumerate(part.words):
+            limits[index] = min(part.hi >> 64 * i, limits.get(index, ONES))
     named = {word for part in problem.lemmas + problem.result for word in part.words}
     words: list[Polynomial] = []
     for translator.origin, operation in enumerate(problem.operations):
