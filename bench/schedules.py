@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import get_args
 
+from bench.cache import say
 from bench.generic import generic_constants, generic_prime
 from bench.tables import Table, at_most, cycles
 from mumford.compiler.curve.definition import load_curve, shipped_curves
@@ -48,6 +49,7 @@ def table(curves: Collection[str] = ()) -> Table:
     for subject, (storage, kernels) in zip(
         subjects, list(in_parallel(_alternatives, list(subjects.values()))), strict=True
     ):
+        say(f"timing {subject}")
         timings = result.race(
             (item.contestant for item in of_kernels(kernels, storage, runnable_target().scalar)), SECONDS
         )

@@ -13,6 +13,7 @@ from mumford.timing import Contestant, Timing, measure
 from mumford.timing.host import cpu_name
 
 NUMBER = re.compile(r"-?[\d,.]+(%|\*| s| MB)?|-|")
+LONGEST_WAIT = 8  # seconds, for a busy neighbour to pause
 NOISY = "Cycles marked * were taken while the machine was busy, and are only a guide."
 
 
@@ -25,7 +26,7 @@ class Table:
     noisy: bool = False
 
     def race(self, contestants: Iterable[Contestant], seconds: float) -> dict[str, Timing]:
-        timings = measure(list(contestants), seconds)
+        timings = measure(list(contestants), seconds, patience=max(2, round(LONGEST_WAIT / seconds)))
         self.noisy |= any(timing.noisy for timing in timings)
         return {timing.name: timing for timing in timings}
 

@@ -24,7 +24,6 @@ from mumford.timing.statistics import Sample, Timing, summarise
 BATCH_CYCLES = 20_000  # long against the clock's overhead, and short against a neighbour's bursts
 SLICE_SECONDS = 0.05  # between returns to Python, which is where an interrupt is noticed
 LEAST_ROUNDS = 20
-PATIENCE = 2  # a measurement that is still noisy goes on for up to this many times its allowance
 CACHE_LINE = 64
 WORDS_PER_SAMPLE = 7
 
@@ -163,9 +162,9 @@ class Race:
 
 
 def measure(
-    contestants: Sequence[Contestant], seconds: float = 1.0, toolchain: Toolchain | None = None
+    contestants: Sequence[Contestant], seconds: float = 1.0, toolchain: Toolchain | None = None, patience: int = 2
 ) -> list[Timing]:
-    """Core cycles for one call of each, from about `seconds` of running them all, or twice that if it is noisy.
+    """Core cycles for one call of each, from about `seconds` of running them all, or `patience` times that if noisy.
 
     Raises MumfordError if any gives a wrong result. `toolchain` compiles the timing loop.
     """
@@ -181,7 +180,7 @@ def measure(
     varied = {contestant.name for contestant in contestants if len(contestant.cases) > 1}
     race.size_batches()
     start, turn, rounds = time.monotonic(), 0, 2
-    for allowance in range(1, PATIENCE + 1):
+    for allowance in range(1, patience + 1):
         while time.monotonic() - start < allowance * seconds or len(race.samples[0]) < LEAST_ROUNDS:
             began = time.monotonic()
             with _pinned(turn):
