@@ -12,10 +12,10 @@ $(BIN)/mumford: pyproject.toml
 	touch $@
 
 test: $(BIN)/mumford
-	$(BIN)/pytest -n auto -m 'not slow'
+	$(BIN)/pytest -n auto --dist loadfile -m 'not slow'
 
 test-slow: $(BIN)/mumford
-	$(BIN)/pytest -n auto -m slow
+	$(BIN)/pytest -n auto --dist loadfile -m slow
 
 fuzz: $(BIN)/mumford
 	$(BIN)/python -m tests.fuzz --minutes $(MINUTES)
@@ -26,6 +26,7 @@ verify: $(BIN)/mumford
 
 generate: $(BIN)/mumford
 	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve || exit; done
+	$(BIN)/python -m bench.avanzi
 
 check-generated: $(BIN)/mumford
 	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve --check || exit; done

@@ -12,7 +12,7 @@ from mumford.compiler.field.representation import Double, Element, Level, Repres
 from mumford.compiler.field.storage import Storage
 from mumford.compiler.limb import numbers, products
 from mumford.compiler.limb.builder import Builder
-from mumford.compiler.limb.program import ZERO, Number
+from mumford.compiler.limb.program import ZERO, Number, Word
 
 LEAST_FOLD = 16  # the bits that a fold must take off a number to be worth its product
 
@@ -54,7 +54,7 @@ class Saturated(Representation):
 
     def halve(self, x: Single) -> Single:
         b, (u,) = self.b, x.parts
-        odd = numbers.masked(b, self.p, b.mask(b.test(b.limb(u, 0)[0])))
+        odd = numbers.constant_if(b, self.p, b.test(b.limb(u, 0)[0]))
         return Single((numbers.shift_right(b, numbers.add(b, u, odd), 1),))
 
     def shape(self, x: Element) -> Hashable:
@@ -117,8 +117,16 @@ class Saturated(Representation):
         return reduce(include, sorted(terms, key=lambda term: term[0] < 0), ZERO)
 
     def add_within(self, x: Number, y: Number) -> Number:
-        """x + y, all three LOOSE."""
-        return self.reduce(numbers.add(self.b, x, y), self.loose)
+        """x + y, all three LOOSE. A carry out of the words comes back as what it is worth mod p, if that fits."""
+        b, worth = self.b, (1 << self.bits) % self.p
+        rest = x.hi + y.hi - (1 << self.bits)  # the most that is left when there is a carry
+        if rest < 0 or rest + worth > self.loose or not self.folds:
+            return self.reduce(numbers.add(b, x, y), self.loose)
+        words, carry = numbers.add_words(b, x, y, self.bits // b.w, keep=True)
+        if isinstance(carry, Word):
+            wrapped, reach = Number(tuple(words), self.loose), b.size(rest + worth)
+            words[:reach] = numbers.add_words(b, wrapped, numbers.constant_if(b, worth, carry), reach)[0]
+        return b.lemma(b.number(words, self.loose))
 
     def _cover(self, hi: int) -> int:
         """A multiple of p that is at least `hi`, not much more, and has as many low zero words as that allows."""
@@ -171,6 +179,8 @@ class Saturated(Representation):
                 hi = fold_bound(x.hi, bits, c)
                 if hi < x.hi and (bits == self.k or self.b.size(c) == self.b.size(self.c)):
                     yield Move(f"fold at {bits}", hi, partial(self._fold, x, bits, c, hi))
+                    if bits == self.bits and hi > self.loose and ((x.hi >> bits) + 1) * c <= self.loose:
+                        yield Move("fold within", self.loose, partial(self._fold_within, x, c))
             if self.k == self.bits and fold_bound(x.hi, self.k, self.c) < 2 * p and x.hi >> self.k < self.b.ones:
                 yield Move("overshoot", p - 1, partial(self._overshoot, x))
         if not (self.folds and far):
@@ -179,15 +189,13 @@ class Saturated(Representation):
 
     def _fold(self, x: Number, bits: int, c: int, hi: int) -> Number:
         """Uses 2^bits = c mod p."""
-        b = self.b
-        low, high = numbers.split(b, x, bits)
-        reach = b.size(x.hi - (1 << bits) + c)
-        if high.hi == 1 and reach < len(low.words):
-            # The bit is set only if the rest is small, so adding c cannot carry beyond the words of that.
-            words, _ = numbers.add_words(b, low, products.multiply_add(b, ZERO, high, c), reach)
-            b.lemma(folded := b.number([*words, *low.words[reach:]], hi))
-            return folded
-        return numbers.narrow(b, products.multiply_add(b, low, high, c), hi)
+        low, high = numbers.split(self.b, x, bits)
+        return numbers.narrow(self.b, products.multiply_add(self.b, low, high, c), hi)
+
+    def _fold_within(self, x: Number, c: int) -> Number:
+        """The last two folds in one, when the first can overflow by only a carry."""
+        low, high = numbers.split(self.b, x, self.bits)
+        return self.add_within(low, products.multiply_add(self.b, ZERO, high, c))
 
     def _overshoot(self, x: Number) -> Number:
         """Folds one more c than is due, where 2^k = c mod p and p fills its words.

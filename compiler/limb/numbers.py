@@ -102,32 +102,30 @@ def add_both(b: Builder, x: Number, y: Number, z: Number) -> Number:
     return b.number(words, hi)
 
 
-def masked(b: Builder, value: int, mask: Word) -> Number:
-    """The constant `value` if the mask is all ones, and 0 if it is zero."""
-    words = b.constant(value).words
-    distinct = {word: b.both(mask, word) for word in dict.fromkeys(words)}
-    b.cost += b.machine.costs.move * len(distinct.keys() - {0, b.ones})
-    return Number(tuple(distinct[word] for word in words), value)
+def constant_if(b: Builder, value: int, bit: Word, unless: bool = False) -> Number:
+    """`value` if the bit is set (or unless it is), else 0. A lone word is cheaper chosen than masked."""
+    whole = b.constant(value)
+
+    def chosen() -> Number:
+        return select(b, bit, *((whole, ZERO) if unless else (ZERO, whole)), value)
+
+    def masked() -> Number:
+        mask = b.mask(bit, unless)
+        distinct = {word: b.both(mask, word) for word in dict.fromkeys(whole.words)}
+        b.cost += b.machine.costs.move * len(distinct.keys() - {0, b.ones})
+        return Number(tuple(distinct[word] for word in whole.words), value)
+
+    return b.cheapest(("constant if", value, unless), [chosen, masked] if b.machine.carry_flags else [masked])
 
 
 def add_back(b: Builder, words: Sequence[Operand], m: int, bit: Word, unless: bool = False) -> list[Operand]:
-    """Adds m if the bit is set (or unless it is), wrapping round.
-
-    Subtracting m's complement is the same, and may have fewer words. A lone word is cheaper chosen than masked.
-    """
+    """Adds m if the bit is set (or unless it is), wrapping round. Subtracting its complement may take fewer words."""
     size = len(words)
     x, complement = Number(tuple(words), (1 << b.w * size) - 1), (1 << b.w * size) - m
-
-    def chosen(value: int) -> Number:
-        arms = (b.constant(value), ZERO) if unless else (ZERO, b.constant(value))
-        return select(b, bit, *arms, value)
-
     ways = [
-        lambda: add_words(b, x, masked(b, m, b.mask(bit, unless)), size, wraps=True)[0],
-        lambda: subtract_words(b, x, masked(b, complement, b.mask(bit, unless)), size, wraps=True)[0],
+        lambda: add_words(b, x, constant_if(b, m, bit, unless), size, wraps=True)[0],
+        lambda: subtract_words(b, x, constant_if(b, complement, bit, unless), size, wraps=True)[0],
     ]
-    if b.machine.carry_flags:
-        ways.append(lambda: subtract_words(b, x, chosen(complement), size, wraps=True)[0])
     return b.cheapest(("add back", m, size, unless), ways)
 
 

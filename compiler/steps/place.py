@@ -1,14 +1,15 @@
 """Places the reductions: gives each step the level that makes the whole kernel cheapest.
 
 Laziness does not always pay. A value left large saves its own reduction and makes those of its readers dearer, so
-this is a search: simulated annealing from the eager placement, priced by the representation itself. Every
-placement that it visits is correct. Lowering computes the exact bounds afresh, so rough ones are enough here.
+this is a search: simulated annealing, once from all values tight and once from all loose, priced by the
+representation itself. Every placement that it visits is correct. Lowering computes the exact bounds afresh, so rough
+ones are enough here.
 """
 
 import heapq
 import math
 import random
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 from mumford.compiler.field.representation import Double, Element, Level, Representation
@@ -16,8 +17,9 @@ from mumford.compiler.steps.lower import lower_step
 from mumford.compiler.steps.program import Kind, Steps
 
 REACH = 48  # a change that alters the bounds of more steps than this is not followed, which keeps the search linear
-SWEEPS = 12
-HEAT = 1.0  # at the start, in units of cost
+SWEEPS = 6
+PATIENCE = 200  # new situations that one annealing may price, beyond one for each step
+HEAT = 2.0  # at the start, in units of cost
 
 
 @dataclass(frozen=True)
@@ -40,27 +42,35 @@ class Search:
         self.program = program
         self.field = field
         self.users = program.users()
-        self.levels = [Level.TIGHT] * len(program.steps)
         self.shapes: dict[Hashable, int] = {}
         self.prices: dict[Hashable, Priced] = {}
+        self.allowed = self.choices()
+        self.start(Level.TIGHT)
+
+    def start(self, level: Level) -> None:
+        """Puts every step that has a choice at this level."""
+        self.levels = [level if index in self.allowed else Level.TIGHT for index in range(len(self.users))]
         self.priced: list[Priced] = []
-        for index in range(len(program.steps)):
+        for index in range(len(self.users)):
             self.priced.append(self.price(index))
 
     def price(self, index: int) -> Priced:
         step, level, field = self.program.steps[index], self.levels[index], self.field
         squared = len(set(step.args)) < len(step.args)
-        key = (step.kind, step.coefficients, squared, level, *[self.priced[arg].shape for arg in step.args])
+        shared = len(self.users[index]) > 1  # then it is also copied, or stored and read again
+        key = (step.kind, step.coefficients, squared, shared, level, *[self.priced[arg].shape for arg in step.args])
         if key not in self.prices:
             # Equal prices are one object, and must not pass for a square.
             values = {arg: type(x := self.priced[arg].value)(x.parts) for arg in step.args}
             cost, value = field.b.price(lambda: lower_step(field, step, values, level))
             shape = self.shapes.setdefault((isinstance(value, Double), field.shape(value)), len(self.shapes))
             size = sum(len(part.words) for part in value.parts)
-            self.prices[key] = Priced(cost + field.b.machine.costs.spill * size, value, shape, size)
+            self.prices[key] = Priced(
+                cost + field.b.machine.costs.spill * size * (3 if shared else 1), value, shape, size
+            )
         return self.prices[key]
 
-    def allowed(self) -> dict[int, list[Level]]:
+    def choices(self) -> dict[int, list[Level]]:
         """The levels that each step may take, if it has a choice."""
         steps, results = self.program.steps, set(self.program.results())
         return {
@@ -93,22 +103,30 @@ class Search:
             self.priced[index] = old
         return 0.0
 
-    def anneal(self, seed: int) -> None:
-        steps, allowed, rng = self.program.steps, self.allowed(), random.Random(seed)
+    def changes(self, index: int) -> Iterator[dict[int, Level]]:
+        """The changes worth trying at one step."""
+        step, allowed = self.program.steps[index], self.allowed
+        yield from ({index: level} for level in allowed.get(index, ()) if level != self.levels[index])
+        free = [arg for arg in step.args if arg in allowed]
+        if step.kind is Kind.SUM and len(free) > 1:
+            # One term alone gains little. The gain comes when all of them share a reduction, or a stage of one.
+            for level in (Level.RAW, Level.SHRUNK):
+                yield {arg: max(level, allowed[arg][0]) for arg in free}
+        if step.kind is Kind.PRODUCT and len(free) == 2:
+            # Often only one factor can afford to be loose, so they trade places.
+            yield dict(zip(free, (self.levels[arg] for arg in reversed(free)), strict=True))
+
+    def anneal(self, seed: int) -> Iterator[Placement]:
+        """The placement after each sweep."""
+        rng, limit = random.Random(seed), len(self.prices) + len(self.levels) + PATIENCE
         for sweep in range(SWEEPS):
-            heat = HEAT * max(0.0, 1 - sweep / (SWEEPS - 3))
-            for index, step in enumerate(steps):
-                changes = [{index: level} for level in allowed.get(index, ()) if level != self.levels[index]]
-                # One unreduced term gains little. The gain comes when all the terms of a sum share a reduction.
-                if step.kind is Kind.SUM:
-                    changes.append({arg: allowed[arg][0] for arg in step.args if arg in allowed})
-                # Often only one factor of a product can afford to be loose, so they trade places.
-                if step.kind is Kind.PRODUCT and all(arg in allowed for arg in step.args):
-                    changes.append(
-                        {arg: self.levels[other] for arg, other in zip(step.args, step.args[::-1], strict=True)}
-                    )
-                for change in changes:
+            if len(self.prices) > limit:
+                break
+            heat = HEAT * max(0.0, 1 - (sweep - 1) / (SWEEPS - 3)) if sweep else 0.0  # the first sweep is greedy
+            for index in range(len(self.levels)):
+                for change in self.changes(index):
                     self.attempt(change, -heat * math.log(1 - rng.random()) - 1e-6)
+            yield self.placement()
 
     def placement(self) -> Placement:
         return Placement(tuple(self.levels), tuple(x.cost for x in self.priced), tuple(x.size for x in self.priced))
@@ -117,6 +135,8 @@ class Search:
 def place_reductions(program: Steps, field: Representation, lazy: bool, seed: int = 0) -> Placement:
     """Afterwards every factor is at least LOOSE and every output TIGHT. Unless `lazy`, everything is TIGHT."""
     search = Search(program, field)
-    if lazy:
-        search.anneal(seed)
-    return search.placement()
+    found = [search.placement()]
+    for level in (Level.TIGHT, Level.LOOSE) if lazy else ():
+        search.start(level)
+        found += search.anneal(seed)
+    return min(found, key=lambda placement: sum(placement.costs))
