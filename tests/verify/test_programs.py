@@ -1,0 +1,82 @@
+"""Proves seeded samples of the random programs that the back end's own tests run."""
+
+import random
+
+import pytest
+
+from mumford import targets
+from mumford.compiler.field.choose import choose_storage
+from tests.backend.programs import NAMED_PRIMES, prime_from, random_kernels, random_loop_step, random_prime
+from tests.verify.proving import SCALAR, Emitted, emit
+
+slow = pytest.mark.slow
+
+
+def prove_random(target, rng, p, operations):
+    storage, kernels = random_kernels(rng, p, 2, operations)
+    for kernel in kernels:
+        failure = Emitted(target, storage, kernel, frame_pointer=rng.random() < 0.2).failure()
+        assert failure is None, f"{kernel.graph} mod {p:#x} in {storage}"
+
+
+@pytest.mark.parametrize("name", [name for name, p in NAMED_PRIMES.items() if p.bit_length() <= 448])
+def test_named_primes(name):
+    for target in SCALAR:
+        prove_random(target, random.Random(f"{name} {target}"), NAMED_PRIMES[name], 10)
+
+
+@pytest.mark.parametrize("seeds", [range(10), pytest.param(range(10, 80), marks=slow)], ids=["few", "many"])
+@pytest.mark.parametrize("target", SCALAR)
+def test_random_primes(target, seeds):
+    for seed in seeds:
+        rng = random.Random(f"{seed} {target}")
+        prove_random(target, rng, random_prime(rng, 400), 16)
+
+
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 80), marks=slow)], ids=["few", "many"])
+def test_vector_kernels(seeds):
+    proved = 0
+    for seed in seeds:
+        rng = random.Random(seed)
+        storage = choose_storage(NAMED_PRIMES[rng.choice(("2^61-1", "2^89-1", "2^94-3", "2^127-1", "2^255-19"))])
+        kernel = random_loop_step(rng, storage.p, "f", rng.randint(1, 25))
+        if targets.find("avx2").vectorise(kernel, storage):
+            assert Emitted("avx2", storage, kernel).failure() is None, seed
+            proved += 1
+    assert proved > len(seeds) / 2
+
+
+@pytest.mark.parametrize(
+    ("target", "p"),
+    [
+        ("x86-64-base", NAMED_PRIMES["2^521-1"]),
+        pytest.param("aarch64", prime_from(2**834 - 1, -2), marks=slow),
+        pytest.param("x86-64-base", NAMED_PRIMES["2^1024-105"], marks=slow),
+        pytest.param("aarch64", prime_from(3**560, 2), marks=slow),
+    ],
+    ids=["521", "834", "1024", "888"],
+)
+def test_products_wide_enough_for_karatsuba(target, p):
+    assert emit(target, p, "formula f(a, b, c) -> (r) { r = (a + c)*b }").failure() is None
+
+
+@pytest.mark.parametrize(
+    ("p", "body"),
+    [
+        (prime_from(3**81, 2), "r = a^2"),  # the top word is one bit, which is its own square
+        (NAMED_PRIMES["secp256k1-order"], "r = a + 3/2^66"),  # in Montgomery form the sum shares a's low words
+        (NAMED_PRIMES["2^255-19"], "r = a*b*select(f, 0, 0) + a"),  # a product that takes no instruction
+        (NAMED_PRIMES["2^127-1"], "s = a + b; t = a - b; r = s*t*(select(f, a, b) + select(f, b, -b))"),
+    ],
+    ids=["one-bit word", "shared words", "times zero", "merged selections"],
+)
+def test_awkward_shapes(p, body):
+    assert emit("x86-64", p, f"formula g(f: flag, a, b) -> (r) {{ {body} }}").failure() is None
+
+
+@pytest.mark.parametrize("target", SCALAR)
+def test_arguments_on_the_stack(target):
+    names = [f"a{i}" for i in range(10)]
+    assert (
+        emit(target, 2**61 - 1, f"formula f({', '.join(names)}) -> (r) {{ r = {' + '.join(names)} }}").failure() is None
+    )
