@@ -52,10 +52,10 @@ def split_instruction(code: str) -> tuple[str, tuple[str, ...]]:
 
 def _lines(text: str) -> Iterator[Line]:
     """Those with any code. A comment is alone on its lines, or else it ends a line that it does not leave."""
-    if found := re.search(r"[^ -~\t\n]|\\[ \t]*\n|\?\?", text):
-        raise Unproved(
-            "the file is plain ASCII, with no spliced line or trigraph", text.count("\n", 0, found.end()) + 1
-        )
+    if found := re.search(r"[\0-\b\v-\x1f]|\\[ \t]*\n|\?\?", text):
+        line_number = text.count("\n", 0, found.start()) + 1
+        raise Unproved("the file has no control character, spliced line or trigraph", line_number)
+    text = "\n".join(line.strip(" \t") for line in text.split("\n"))
 
     def blanked(comment: re.Match[str]) -> str:
         alone = text[comment.start() - 1 : comment.start()] in "\n" and text[comment.end() : comment.end() + 1] in "\n"
@@ -63,10 +63,12 @@ def _lines(text: str) -> Iterator[Line]:
 
     for number, line in enumerate(COMMENT.sub(blanked, text).split("\n"), 1):
         code, opened, comment = line.partition("/*")
-        if opened and comment.rstrip().partition("*/")[1:] != ("*/", ""):
+        if opened and comment.partition("*/")[1:] != ("*/", ""):
             raise Unproved("this comment ends its line", number)
+        if not code.isascii():
+            raise Unproved("everything outside comments is ASCII", number)
         if code := " ".join(code.split()):
-            yield Line(number, code, comment.partition("*/")[0].strip())
+            yield Line(number, code, comment.removesuffix("*/"))
 
 
 def _header_macros(header: str, line: int) -> set[str]:

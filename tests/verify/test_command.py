@@ -81,7 +81,9 @@ def test_the_header_is_read(folder):
     assert [failure.claim for failure in mumford.prove(folder).failures] == ["the header does not redefine `adcs`"]
 
 
-def test_a_checkout_with_windows_line_ends(folder):
+def test_files_that_an_editor_has_saved(folder):
+    for path in folder.glob("*.S"):
+        path.write_text("/* Licence © 2026 */\n" + path.read_text().replace("\n", " \n"), encoding="utf-8")
     for path in folder.iterdir():
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert verify(folder).exit_code == 0
@@ -95,7 +97,7 @@ def test_a_checkout_with_windows_line_ends(folder):
         (lambda folder: (folder / "toy_manifest.json").write_text("{"), "is not a manifest"),
         (lambda folder: (folder / "toy_manifest.json").write_text("[]"), "is not a manifest"),
         (lambda folder: (folder / "toy_aarch64.S").unlink(), "cannot read"),
-        (lambda folder: (folder / "toy_aarch64.S").write_bytes(b"\xff\x00"), "plain ASCII"),
+        (lambda folder: (folder / "toy_aarch64.S").write_bytes(b"\xff\x00"), "control character"),
         (lambda folder: (folder / "toy_aarch64.S").write_text(""), "both in this file"),
         (lambda folder: edit(folder / "toy_manifest.json", '"formula"', '"other"'), "the manifest describes"),
         (lambda folder: edit(folder / "toy_manifest.json", '"file": "', '"file": "../'), "another folder"),

@@ -1,6 +1,5 @@
 """Changes one instruction at a time. A mutant that is still proved must be harmless, and for a known reason."""
 
-import itertools
 import random
 import re
 import struct
@@ -111,16 +110,15 @@ def explanation(emitted, line, body, inputs):
     if output_terms(emitted, body, shapes) == output_terms(emitted, emitted.body, shapes):
         return "the outputs are the same expressions: the change is to a dead result, or to a copy of a word"
 
-    def same_after(number):
+    def same_after(number, names=None):
         runs = ((registers_after(emitted, code, number, packed) for code in (emitted.body, body)) for packed in inputs)
-        return all(old == new for old, new in runs)
+        return all(old[name] == new[name] for old, new in runs for name in names or old)
 
     if same_after(line.number):
         return "the instruction has the same result: what it gains or loses is a carry, or a word, that is zero"
-    if line.code.startswith(("adcx", "adox")):
-        chain = itertools.takewhile(lambda x: not x.code.startswith("xor"), (x for x in body if x.number > line.number))
-        if any(same_after(later.number) for later in chain):
-            return "an addend has moved to another word or flag that is added at the same weight"
+    named = [(x.number, re.findall(r"(\w+) = w", x.comment)) for x in body if x.number > line.number and x.comment]
+    if re.match("ad|vpadd", line.code) and named and all(same_after(*place) for place in named[:8]):
+        return "the same sum is taken in another order: an addend went to a word or flag of the same weight"
     return None
 
 

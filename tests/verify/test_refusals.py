@@ -138,6 +138,7 @@ AT_ENTRY = [
     ("movq (%rdx), %rax\nadcq $0, %rax", "defined value"),
     ("ret", "nothing follows"),
     ("#if 0", "branch-free"),
+    ("notq\u00a0%rax", "ASCII"),
     ("mf_data inside", "branch-free"),
     ("endbr64 /* */ nop", "ends its line"),
     ("endbr64 /*\n*/", "ends its line"),
