@@ -6,7 +6,7 @@ Both run on the same inputs modulo a large prime, so equal values are equal expr
 from dataclasses import dataclass, replace
 from random import Random
 
-from mumford.compiler.check.checker import PRIME_BITS, ancestors, check_formula, trials
+from mumford.compiler.check.checker import PRIME_BITS, ancestors, trials
 from mumford.compiler.check.groups import Undefined
 from mumford.compiler.check.trial import Setting, Trial
 from mumford.compiler.graph.evaluate import trace
@@ -22,9 +22,7 @@ class Divergence:
 
 
 def first_divergence(formula: Formula, reference: Formula) -> Divergence | None:
-    """The first statement with a value that `reference` does not have, and that leads to none which it has."""
-    if check_formula(reference).counterexample:
-        raise MumfordError(f"`{reference.name}` is itself wrong, so nothing can be checked against it", reference.span)
+    """The first statement with a value that `reference`, which is right, lacks, and that leads to none which it has."""
     constants, symbols = formula.constants.merge(reference.constants, formula.span)
     trial = next(trials(replace(formula, constants=constants), Random(formula.text), PRIME_BITS[0], 1))
     ours, p = trial.values, trial.setting.p

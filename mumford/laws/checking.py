@@ -3,6 +3,7 @@
 import os
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from mumford.compiler.check.exceptional import exceptional_inputs
 from mumford.compiler.check.repair import find_repairs
 from mumford.compiler.check.trial import Trial
 from mumford.compiler.laws.formula import Assigned, Formula, Operand
-from mumford.compiler.laws.library import Library, formula_files, load
+from mumford.compiler.laws.library import SHIPPED, formula_files, load
 from mumford.dsl import syntax
 from mumford.dsl.diagnostics import EXCERPT_WIDTH, MumfordError
 from mumford.dsl.syntax import text_of
@@ -64,6 +65,7 @@ def check(paths: Paths = (), against: str | None = None, quick: bool = False) ->
 def check_each(paths: Paths, against: str | None, quick: bool) -> Iterator[Checked | MumfordError]:
     """Results as they are found. A file that cannot be loaded does not stop the rest."""
     files = formula_files(or_shipped(paths))
+    references = None if against is None else _references(against, files)
     for file in files:
         try:
             library = load([file])
@@ -71,24 +73,37 @@ def check_each(paths: Paths, against: str | None, quick: bool) -> Iterator[Check
             yield error
             continue
         for formula in library.formulas:
-            yield _checked(formula, _reference(against, formula, library, files) if against else None, quick)
+            yield _checked(formula, references, quick)
 
 
-def _reference(against: str, formula: Formula, library: Library, files: list[Path]) -> Formula:
+def _references(against: str, files: list[Path]) -> list[Formula]:
+    """All that `against` may mean: the formulas of that file, or those of that name, with the shipped one last."""
     if os.path.isfile(against):
-        candidates = load([Path(against)]).formulas
-        matching = [c for c in candidates if c.name == formula.name] or [c for c in candidates if c.claim] or candidates
-        if len(matching) != 1:
-            hint = "pass the file as a PATH, and give --against the formula's name"
-            raise MumfordError(f"{against} has no one formula to compare `{formula.name}` with", hint=hint)
-        return matching[0]
-    # A pasted formula may well bear the name of the shipped one that it is to be compared with.
-    if against == formula.name and load([]).has_formula(against):
-        return load([]).formula(against)
-    return (library if library.has_formula(against) else load(files)).formula(against)
+        return list(load([Path(against)]).formulas)
+    libraries = []
+    for file in files:
+        with suppress(MumfordError):  # it is reported when its turn comes
+            libraries.append(load([file]))
+    shipped = load([])
+    found = [library.formula(against) for library in (*libraries, shipped) if library.has_formula(against)]
+    if not found:
+        found = [(libraries or [shipped])[0].formula(against)]  # raises, with the nearest name
+    return sorted(dict.fromkeys(found), key=lambda formula: formula.namespace.folder.is_relative_to(SHIPPED))
 
 
-def _checked(formula: Formula, reference: Formula | None, quick: bool) -> Checked:
+def _reference(formula: Formula, references: list[Formula]) -> Formula:
+    """A pasted formula may well bear the name of the right one, so one that is wrong itself is never chosen."""
+    right = [other for other in references if other.claim and check_formula(other).counterexample is None]
+    namesakes = [other for other in right if other.name == formula.name]
+    candidates = namesakes or right
+    if len({other.name for other in candidates}) != 1:
+        hint = "to choose among a file's formulas, pass it as a PATH and give --against a name" if right else None
+        count = "several right formulas" if right else "no right formula"
+        raise MumfordError(f"--against gives {count} to compare `{formula.name}` with", hint=hint)
+    return min(candidates, key=lambda other: other.span.source.path != formula.span.source.path)
+
+
+def _checked(formula: Formula, references: list[Formula] | None, quick: bool) -> Checked:
     name, file, cost = formula.name, formula.span.source.path, str(formula.cost)
     try:
         verdict = check_formula(formula)
@@ -102,8 +117,9 @@ def _checked(formula: Formula, reference: Formula | None, quick: bool) -> Checke
     if verdict.counterexample:
         sections += [str(MumfordError(verdict.problems()[0], formula.span))]
         sections += [_counterexample(verdict.counterexample), *_suspects(verdict)]
-        if reference:
+        if references is not None:
             try:
+                reference = _reference(formula, references)
                 divergence = first_divergence(formula, reference)
                 sections.append(_divergence(divergence, reference))
             except MumfordError as error:
@@ -112,7 +128,7 @@ def _checked(formula: Formula, reference: Formula | None, quick: bool) -> Checke
         for number, repair in enumerate(repairs):
             opening = "or else" if number else "repair:"
             sections.append(f"{opening} on line {repair.span.line}, {repair.description}\n{repair.diff()}")
-        if not (quick or repairs or reference):
+        if not (quick or repairs or references):
             sections.append(
                 "hint: no one small edit repairs it; check its assumptions, or try --against a right formula"
             )

@@ -48,6 +48,28 @@ def test_against_a_file(folder):
     assert "it is the negative of `w = -y`" in result.stderr
 
 
+def test_against_a_name_passes_over_broken_files_and_wrong_namesakes(folder):
+    result = mumford("check", folder, "--against", "neg")
+    assert "it is the negative of `w = -y`" in result.stderr
+    assert "1 of 2 formulas pass. 1 file could not be read." in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("reference", "words"),
+    [
+        (RIGHT.replace("neg", "other") + RIGHT, "no counterpart in `neg`"),
+        (RIGHT.replace("neg", "other") + RIGHT.replace("neg", "third"), "several right formulas"),
+        (RIGHT.replace("-y", "2*y"), "no right formula"),
+    ],
+)
+def test_against_concerns_only_the_wrong_formulas(reference, words, tmp_path):
+    (tmp_path / "pasted.law").write_text("formula helper(t) -> (r) { r = 2*t }" + RIGHT.replace("-y", "y + 0"))
+    (tmp_path / "right.law").write_text(reference)
+    result = mumford("check", "--json", tmp_path / "pasted.law", "--against", tmp_path / "right.law")
+    assert [row["ok"] for row in json.loads(result.stdout)] == [True, False]
+    assert words in result.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
