@@ -28,17 +28,17 @@ def parse_lone_equation(source: Source) -> Equation:
 
 def _parse(source: Source, start: str) -> object:
     parser = _lark().parse_interactive("", start)
-    previous = None
+    fed: list[Token] = []
     tokens = list(tokenize(source, declarations=start == "file"))  # first, so that too many are refused quickly
     try:
         for token in tokens:
             # The callbacks are shared by all files, so each token brings its own place.
             token.value = (token.value, Span(source, token.start_pos or 0, token.end_pos or 0))
             parser.feed_token(token)
-            previous = token
+            fed.append(token)
         return parser.feed_token(Token("$END", ""))
     except UnexpectedToken as error:
-        raise _syntax_error(source, previous, error.token, error.expected) from None
+        raise _syntax_error(source, fed, error.token, error.expected) from None
 
 
 class _FedByHand(Lexer):
@@ -227,7 +227,8 @@ _WANTED = {
 }
 
 
-def _syntax_error(source: Source, previous: Token | None, found: Token, expected: set[str]) -> MumfordError:
+def _syntax_error(source: Source, fed: list[Token], found: Token, expected: set[str]) -> MumfordError:
+    previous = fed[-1] if fed else None
     if found.type == "$END":
         place = _span(previous) if previous else Span(source, 0, 0)
         return MumfordError("the text ends too early", place, _wanted(expected))
@@ -237,10 +238,14 @@ def _syntax_error(source: Source, previous: Token | None, found: Token, expected
     same_line = previous is not None and "\n" not in source.text[_span(previous).end : span.start]
     after_value = previous is not None and previous.type in ("NAME", "NUMBER", "CLOSE", "SUPERSCRIPT")
     if previous and same_line and after_value and found.type in ("NAME", "NUMBER", "OPEN") and "TIMES" in expected:
-        product = f"{text_of(_span(previous))}*{word}"
-        return MumfordError(
-            "an operator is missing here", _join(_span(previous), span), f"for a product, write `{product}`"
-        )
+        is_exponent = len(fed) > 1 and fed[-2].type == "CARET"
+        hint = f"for a product, write `{text_of(_span(previous))}*{word}`"
+        if is_exponent or previous.type in ("CLOSE", "SUPERSCRIPT") or found.type == "OPEN":
+            hint = f"for a product, put `*` before `{word}`"
+        return MumfordError("an operator is missing here", _join(_span(previous), span), hint)
+    if found.type == "_EQUALS" and after_value:
+        hint = "give each `=` a statement to itself, and end each statement with `;` or a new line"
+        return MumfordError(f"unexpected `{word}`", span, hint)
     if found.type == "_NEWLINE" or (found.type in ("_SEMICOLON", "END") and after_value):
         hint = "write `name = value`; to continue a statement on the next line, end this one with an operator"
         return MumfordError("this statement is incomplete", _span(previous or found), hint)
@@ -254,6 +259,6 @@ def _wanted(expected: set[str]) -> str | None:
     if "NUMBER" in expected and "END" not in expected:
         return "a value must come next"
     if "TIMES" in expected:
-        return "check the operators and brackets before this, and that each `=` has one statement to itself"
+        return "check the operators and brackets before this"
     wanted = [text for kind, text in _WANTED.items() if kind in expected]
     return f"expected {' or '.join(wanted)}" if wanted else None

@@ -5,6 +5,7 @@ end a statement; and which words are keywords, since any of them may also name a
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from lark import Token
@@ -13,10 +14,12 @@ from mumford.dsl import limits
 from mumford.dsl.diagnostics import MumfordError, Source, Span
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_POWERS = SUPERSCRIPTS + "ˆ"  # which \w would take into a name
 
 _SPELLINGS = {
     "space": r"(?:[^\S\n]|[\u200b\u2060\ufeff\u00ad])+|(?:\#|//)[^\n]*|/\*(?s:.*?)\*/",
-    "NAME": rf"[^\W\d{SUPERSCRIPTS}](?:[^\W{SUPERSCRIPTS}]|['′’″])*",
+    "continuation": r"\\[^\S\n]*\n",
+    "NAME": rf"[^\W\d{_POWERS}](?:[^\W{_POWERS}]|['′’″\u0300-\u036f])*",
     "NUMBER": r"0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)*|[0-9]+(?:_[0-9]+)*",
     "_NEWLINE": r"\n",
     "_ARROW": r"[-−]>|→|↦",
@@ -38,7 +41,7 @@ _SPELLINGS = {
     "stray": r"/\*|.",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _SPELLINGS.items()))
-_PRIMES = str.maketrans({"′": "'", "’": "'", "″": "''"})
+_LOOKALIKES = str.maketrans({"′": "'", "’": "'", "″": "''", "\N{MICRO SIGN}": "μ"})
 
 KEYWORDS = {
     "import": "_IMPORT",
@@ -67,7 +70,7 @@ _STRAY_HINTS = {
     "/*": "close the comment with */",
     '"': 'close the text with " on the same line',
     ".": "numbers are integers: write 1/2 for a half",
-    "[": "group with round brackets, and write t1 for t[1]",
+    "[": "group with round brackets; write t1 for t[1], and 2*P for [2]P",
     "%": "every operation is already modulo p",
 }
 
@@ -81,16 +84,16 @@ def tokenize(source: Source, declarations: bool) -> Iterator[Token]:
     for match in _TOKEN.finditer(source.text):
         kind, text = match.lastgroup or "", match.group()
         start, end = match.span()
+        if kind == "continuation" or (kind == "space" and "\n" not in text):
+            continue
         if kind == "space":
-            if "\n" not in text:
-                continue
             kind = "_NEWLINE"  # a comment that spans lines
 
         if kind == "_NEWLINE":
             if brackets or not in_block or previous not in _COMPLETE:
                 continue
         elif kind == "NAME":
-            text = text.translate(_PRIMES)
+            text = unicodedata.normalize("NFC", text).translate(_LOOKALIKES)
             if in_block:
                 if text == "return" and previous in _STATEMENT_START and not _ASSIGNED.match(source.text, end):
                     kind = "RETURN"

@@ -104,6 +104,11 @@ def _check_names(block: syntax.Formula, inputs: Sequence[Operand], outputs: Sequ
     for operand in outputs:
         if operand.is_flag:
             raise MumfordError("a flag cannot be an output", operand.span)
+    for operand in inputs:
+        names = [name for name in operand.coordinates if isinstance(name, str)]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            hint = "a name can be shared between points, but not within one"
+            raise MumfordError(f"`{operand.name}` has two coordinates called `{repeated[0]}`", operand.span, hint)
 
     def unique(operands: Sequence[Operand], taken: set[str | Fraction]) -> None:
         for operand in operands:

@@ -97,7 +97,8 @@ class Lowering:
             values.extend(result if isinstance(result, tuple) else [result])
         if len(values) != len(targets):
             hint = "write `_` for a result that is not needed"
-            raise MumfordError(f"this assigns {len(values)} values to {len(targets)} names", statement.span, hint)
+            message = f"the left side has {len(targets)} and the right side {len(values)}"
+            raise MumfordError(f"each value needs one name, but {message}", statement.span, hint)
         for target, value in zip(targets, values, strict=True):
             if target.kind is Kind.CALL:
                 system = self.namespace.system(target, self.constants.model)
@@ -109,6 +110,7 @@ class Lowering:
                 self._assign(_name_of(target), value, statement.span)
 
     def _assign(self, name: str, node: int, span: Span) -> None:
+        self.flags.pop(name, None)
         self.values[name] = self.builder.label(node, name)
         self.assignments.append(Assigned(name, node, span))
 
@@ -326,7 +328,8 @@ def _as_point(result: Result, system: System, span: Span) -> tuple[int, ...]:
     if not isinstance(result, Point):
         raise MumfordError(f"expected one point, in the coordinates {system}", span)
     if not result.system.means_the_same_as(system):
-        raise MumfordError(f"expected a point in the coordinates {system}, and not {result.system}", span)
+        message = f"expected a point in the coordinates {system}, and not {result.system}"
+        raise MumfordError(message, span, f"they are defined at {system.span} and at {result.system.span}")
     return result.nodes
 
 

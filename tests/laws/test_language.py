@@ -31,6 +31,9 @@ def run(text, *inputs):
         ("r ← a² × b", 125),
         ("t = a;; t = t + 1\n\n r = t*t;", 36),
         ("r = a +\n b", 10),
+        ("r = a \\ \n + b", 10),
+        ("r = aˆ2 + bˆ2", 50),
+        ("x\u0304 = a; x = 1; e\u0301 = x\u0304 + x; \u00b5 = \u00e9; r = \u03bc", 6),
         ("r =\n (a\n + b)", 10),
         ("r = a # b\n // r = b\n /* r = 0\n r = 1 */", 5),
         ("t = a /* spans\n lines */ r = t", 5),
@@ -156,7 +159,13 @@ def test_limits_on_imports(tmp_path):
         ("formula f(x) -> (r) { r = 2x }", "1:27", "write `2*x`"),
         ("formula f(a, b) -> (r) {\n r = a b }", "2:6", "write `a*b`"),
         ("formula f(a, b) -> (r) { r = a(b + 1) }", "1:30", "write `a*(...)`"),
-        ("formula f(a) -> (r) { r = (a + 1)(a - 1) }", "1:33", "operator is missing"),
+        ("formula f(a) -> (r) { r = (a + 1)(a - 1) }", "1:33", "put `*` before `(`"),
+        ("formula f(a, b) -> (r) { r = a^2 b }", "1:32", "put `*` before `b`"),
+        ("formula f(a, b) -> (r) { r = a²b }", "1:31", "put `*` before `b`"),
+        ("formula f(a) -> (r) { t = a, r = t }", "1:32", "`;` or a new line"),
+        ("formula f(a) -> (r) { r = a, a }", "1:23", "the left side has 1 and the right side 2"),
+        ("formula f(c: flag, a) -> (r) { c = 0; r = select(c, a, 1) }", "1:50", "expected a flag"),
+        ("formula f(P: Jacobian(Z, Y, Z)) -> (r) { r = Y }", "1:11", "two coordinates called `Z`"),
         ("formula f(a) -> (r) { r = (a + 1; }", "1:27", "never closed"),
         ("formula f(a) -> (r) { r = a + 1) }", "1:32", "closes nothing"),
         ("formula f(a) -> (r) { r = a\n + 1\n }", "2:4", "end this one with an operator"),
@@ -191,6 +200,14 @@ def test_limits_on_imports(tmp_path):
         (DOUBLING + " computes R = P { R = jacobian_madd(P, P) }", "1:97", "the Z of this point to be 1"),
         (DOUBLING + " computes R = P { R, _ = jacobian_zadd(P, Jacobian(X, Y, X)) }", "1:100", "earlier point"),
         (DOUBLING + " computes R = P { R = projective_dbl(P) }", "1:95", "and not Jacobian"),
+        (
+            CURVE
+            + "coordinates Jacobian(X, Y, Z) { x = X/Z }\n"
+            + DOUBLING
+            + " computes R = P { R = jacobian_dbl(P) }",
+            "3:93",
+            "and at in.law:2:13",
+        ),
     ],
 )
 def test_errors_name_the_place_and_the_cause(text, place, words):
