@@ -1,6 +1,7 @@
 """Binding a user's formulas to a curve file, and converting between their coordinates and encoded points."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from mumford.compiler.curve.affine import affine_names, enter, leave, of_degree, padded
@@ -84,8 +85,17 @@ def _conversions(coordinates: Coordinates) -> Iterator[Part]:
 
     sketch = Sketch(f"{prefix}_enter", coordinates.p)
     affine = of_degree(sketch.read("p", affine_names(genus)), system.degree)
-    sketch.write("r", coordinates.from_affine(enter(affine, model)), name)
+    point = coordinates.from_affine(enter(affine, model))
+    sketch.write("r", point, name)
     yield routine(sketch, f"An affine point, in {name} coordinates.")
+
+    sketch.outputs.clear()
+    divisors = product(sketch, [coordinates.denominator(point), *sketch.inverted(point)])
+    has_gaps = not divisors.known
+    yield Macro(f"MF_{name}_HAS_GAPS", int(has_gaps))
+    if has_gaps:
+        graph = replace(sketch.returning("r", [divisors]), name=f"{prefix}_gap")
+        yield Routine(graph.name, graph, f"Zero for an affine point that has no {name} coordinates.")
 
     if system.identity:
         sketch = Sketch(f"{prefix}_identity", coordinates.p)
@@ -103,6 +113,7 @@ def _conversions(coordinates: Coordinates) -> Iterator[Part]:
     yield Code(runtime("group/convert.h").text.replace("SYSTEM", name))
 
     held = f" of degree {system.degree}" if genus > 1 else "" if system.identity else " other than the identity"
+    held += " that these coordinates can hold" if has_gaps else ""
     moved = "" if model == Model(model.curve) else f" The coordinates are those of {model.describe()}."
     yield Function(
         f"point_to_{name}",

@@ -49,7 +49,14 @@ class Coordinates:
     def from_affine(self, affine: Values) -> list[Value]:
         """An x-only system takes what it needs."""
         point = self.call(self.system.from_affine, affine[: len(self.system.from_affine.inputs[0].nodes)])
-        return [*point, affine[0].sketch.value(1)][: self.size]
+        sketch = affine[0].sketch
+        return [*point, product(sketch, sketch.inverted(point))] if self.guarded else point
+
+    @cached_property
+    def entry_inverts(self) -> bool:
+        """Whether `from_affine` divides, as it does for y = L*X. Where that is by zero, only a guard can show it."""
+        sketch = Sketch("entry", self.p)
+        return bool(sketch.inverted(self.from_affine(self.read_affine(sketch, "p"))))
 
     def denominator(self, point: Values) -> Value:
         (denominator,) = self.call(self.system.denominator, self.unguarded(point))

@@ -257,9 +257,9 @@ def _assign(system: System, formulas: Sequence[Formula], models: Sequence[Model]
     has_double = False
     for model in models:
         cast = Cast.of(formulas, model, prices)
-        coordinates = Coordinates(system, model)
         if not cast.bound:
             continue
+        coordinates = Coordinates(system, model, guarded=Coordinates(system, model).entry_inverts)
         double, add = _required(cast, coordinates)
         has_double |= double is not None
         if double and add and not all(failure_persists(coordinates, filled.graph) for filled in (double, add)):

@@ -13,6 +13,12 @@ static int mf_system_SYSTEM_from_bytes(NAME_SYSTEM *r, const uint8_t *point)
 #endif
     if (p.degree != MF_SYSTEM_DEGREE)
         return mf_refuse(r, sizeof *r);
+#if MF_SYSTEM_HAS_GAPS
+    fe gap;
+    mf_system_SYSTEM_gap(&gap, p.c);
+    if (fe_is_zero(&gap))
+        return mf_refuse(r, sizeof *r);
+#endif
     mf_system_SYSTEM_enter(r, p.c);
     return 0;
 }
