@@ -68,6 +68,14 @@ static void mf_window_loop(fe *sum, const uint64_t *parts, const fe *tables)
 #else
             for (size_t n = 1; j == 0 && n < MF_WINDOW; n++)
                 mf_double(sum, sum);
+#if MF_WINDOW_REDUCES && MF_WINDOW_PARTS == 1
+            /* A short even scalar has had the order taken off it, and may be just twice its last digit. */
+            if (i == 0) {
+                mf_double(sum, sum);
+                mf_add_carefully(sum, entry);
+                break;
+            }
+#endif
             if (j == 0)
                 mf_double_add(sum, sum, entry);
             else

@@ -76,6 +76,28 @@ COMPLETE = WRAPPED.format(
     "Projective(X3, Y3, Z3) = complete_madd(Projective(X, Y, Z), Projective(X2, Y2, 1))",
 )
 
+# No point with x = 0 has these coordinates, though no denominator shows it.
+SLOPE = """
+curve y^2 = x^3 + a*x + b
+coordinates Slope(X, L, Z) { x = X/Z;  y = L*X/Z^2 }
+formula twice(P: Slope(X, L, Z)) -> (R: Slope(X3, L3, Z3))
+    computes R = 2*P
+{
+    Jacobian(U, V, W) = jacobian_dbl(Jacobian(X*Z, L*X*Z, Z))
+    X3 = U^2;  L3 = V*W;  Z3 = U*W^2
+}
+formula plus(P: Slope(X, L, Z), Q: Affine(X2, Y2)) -> (R: Slope(X3, L3, Z3))
+    computes R = P + Q
+{
+    Jacobian(U, V, W) = jacobian_madd(Jacobian(X*Z, L*X*Z, Z), Jacobian(X2, Y2, 1))
+    X3 = U^2;  L3 = V*W;  Z3 = U*W^2
+}
+coordinates Inverted(X, Y, Z) { x = Z/X;  y = Z/Y }
+formula minus(P: Inverted(X, Y, Z)) -> (R: Inverted(X3, Y3, Z3))
+    computes R = -P
+{ X3 = X;  Y3 = -Y;  Z3 = Z }
+"""
+
 
 def law_file(text):
     path = scratch() / "own.law"
@@ -133,6 +155,32 @@ def test_the_promise_of_constant_time_follows_the_formulas(text, system, guarded
         built.expect_multiples(point, range(0, 256, 5), ["point_mul"])
     assert (built.fallbacks == 0) == constant_time
     check(built, 45)
+
+
+def test_points_that_a_system_cannot_hold():
+    source = curve_file(43, "y^2 = x^3 + x + 9", "generator = {x = 0, y = 3}")
+    built = Built(source, law_file(SLOPE), coordinates="Slope", methods=("all",), **QUICKLY)
+    law, encode, call = built.law, built.curve.encode, built.native.call
+    built.expect_base_multiples(range(256))
+    for point in law.divisors():
+        built.expect_multiples(point, [*range(6), *built.random_scalars(4, str(point))])
+        built.expect(law.add(built.curve.generator, point), "point_add", built.curve.generator, point)
+        x, y = built.curve.coordinates(point)
+        for system, holds in (("Slope", x), ("Inverted", x * y)) if point.degree else ():
+            status, held = call(f"point_to_{system}", encode(point))
+            if holds:
+                assert call(f"point_from_{system}", held) == (0, encode(point))
+            else:
+                assert (status, held) == (-1, (0, 0, 0))
+
+
+def test_short_scalars_need_no_fallback_in_a_group_of_prime_order():
+    """Such a scalar is made odd by taking off the order, so that the last addition can meet equal points."""
+    order = load_curve("g2_p24_3").order
+    window = next(width for width in range(3, 9) if order >> width & 1)
+    built = Built("g2_p24_3", coordinates="Projective2", window=window, only=("point_mul",), **QUICKLY)
+    built.expect_multiples(built.curve.generator, range(1, 4 << window))
+    assert built.fallbacks == 0
 
 
 def test_a_formula_for_another_system_hides_no_shipped_one():
