@@ -42,6 +42,13 @@ def test_each_variant_builds_without_a_warning_and_is_right(folder, x86_64, cc, 
     sample.assert_formulas_agree(library)
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_table_entry_narrower_than_the_widest_vector_draws_no_warning(x86_64, tmp_path, level):
+    (tmp_path / "t.toml").write_text('name = "t"\np = 43\nequation = "y^2 = x^3 + 7"\n')
+    mumford.build(tmp_path / "t.toml", tmp_path, target="avx2", only=("point_mul",), reduce="eager", schedule="plain")
+    assert run(tool("gcc"), *STRICT, level, "-c", "t_runtime_avx2.c", cwd=tmp_path) == ""
+
+
 def test_the_cpu_chooses_the_variant(folder, x86_64):
     library = Driver(folder, Toolchain(flags=["-O0"]))
     for cpu, variant in [
