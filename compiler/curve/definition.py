@@ -216,14 +216,22 @@ def _verify_order(file: CurveFile, law: Curve, order: int, cofactor: int) -> Non
         message = "`order` times `cofactor` is outside the Hasse-Weil interval, so it cannot be the number of points"
         raise file.error("order", message, "is a `cofactor` missing?" if order * cofactor < low else None)
 
-    # A point of order `order` settles the matter if the interval holds only one multiple of it.
-    settled_by_one = high // order - (low - 1) // order == 1
-    for divisor in sample_divisors(law, DOUBTFUL_ORDER_SAMPLES if order.bit_length() < 64 else 8):
+    for divisor in _order_samples(law, order):
         multiple = law.mul(cofactor, divisor)
         if law.mul(order, multiple) != IDENTITY:
             raise file.error("order", "`order` times `cofactor` is not the number of points: it fails on a random one")
-        if settled_by_one and multiple != IDENTITY:
+        if multiple != IDENTITY and _settles_count(law, order):
             return
+
+
+def _order_samples(law: Curve, order: int) -> Iterator[Divisor]:
+    return sample_divisors(law, DOUBTFUL_ORDER_SAMPLES if order.bit_length() < 64 else 8)
+
+
+def _settles_count(law: Curve, order: int) -> bool:
+    """Whether a point of this order fixes the number of points, as the one multiple in the Hasse-Weil interval."""
+    low, high = hasse_weil_interval(law)
+    return high // order - (low - 1) // order == 1
 
 
 def _generator(file: CurveFile, law: Curve, written: Generator) -> Divisor:
@@ -254,13 +262,18 @@ def _endomorphism(file: CurveFile, curve: CurveDefinition, written: Scaling) -> 
     # f is square-free, so it has two terms, and x is a root of unity of order at most its degree.
     period = next(n for n in range(1, 2 * len(law.f)) if pow(x, n, p) == pow(y, n, p) == 1)
     cyclotomic = fmpz_poly.cyclotomic(period)
-    multiples = (law.mul(curve.cofactor, divisor) for divisor in sample_divisors(law, DOUBTFUL_ORDER_SAMPLES))
+    multiples = (law.mul(curve.cofactor, divisor) for divisor in _order_samples(law, curve.order))
     point = curve.generator or next((multiple for multiple in multiples if multiple != IDENTITY), IDENTITY)
     image = law.substitute(point, x, 0, y)
     roots = sorted(int(root) for root, _ in fmpz_mod_poly_ctx(curve.order)(cyclotomic).roots())
     eigenvalue = next((root for root in roots if law.mul(root, point) == image), None)
     if eigenvalue is None or point == IDENTITY:
         raise file.error("endomorphism", "the endomorphism is no multiplication by a root of unity on the subgroup")
+    # A wrong cofactor can annihilate every point too, and hide a second subgroup with another eigenvalue.
+    if not _settles_count(law, curve.order) and any(
+        law.mul(eigenvalue, other) != law.substitute(other, x, 0, y) for other in multiples
+    ):
+        raise file.error("cofactor", "the cofactor is wrong: the curve has more than one subgroup of this `order`")
     if written.eigenvalue is not None and written.eigenvalue % curve.order != eigenvalue:
         message = "the endomorphism does not act as multiplication by this eigenvalue"
         raise file.error("endomorphism.eigenvalue", message, f"its eigenvalue is {eigenvalue}")

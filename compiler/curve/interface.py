@@ -1,12 +1,13 @@
 """A curve's public functions, each with its entry in the header, which is the manual."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from mumford.compiler.curve.definition import CurveDefinition
 from mumford.compiler.curve.methods import METHODS
 from mumford.compiler.curve.models import equation
 from mumford.compiler.curve.strategy import Strategy
 from mumford.compiler.library.parts import Argument, Function, Macro, Part
+from mumford.dsl.diagnostics import MumfordError
 
 OUT = Argument("out", "bytes", output=True, length="POINT_BYTES")
 POINT = Argument("point", "bytes", length="POINT_BYTES")
@@ -27,6 +28,7 @@ def has_sec1(curve: CurveDefinition) -> bool:
 
 def public_parts(strategy: Strategy) -> Iterator[Part]:
     curve = strategy.curve
+    _require_available(curve, strategy.options.only)
     yield from _macros(strategy)
     yield Function(
         "point_add", (OUT, _point("a"), _point("b")), f"out = a + b, for any points. Variable time.\n{REFUSES}", "int"
@@ -34,6 +36,10 @@ def public_parts(strategy: Strategy) -> Iterator[Part]:
     yield Function("point_neg", (OUT, POINT), f"out = -point.\n{REFUSES}", "int")
     if curve.order:
         comment = f"1 if this encodes a point of the subgroup of order {curve.order}, and else 0. Variable time."
+        if curve.cofactor and curve.cofactor % curve.order == 0:
+            comment += (
+                "\nThe order divides the cofactor, so there may be SEVERAL SUCH SUBGROUPS. This accepts them all."
+            )
         yield Function("point_in_subgroup", (POINT,), comment, "int", fallible=False)
 
     yield _multiplication(strategy, "point_mul", strategy.secret_method)
@@ -60,6 +66,25 @@ def public_parts(strategy: Strategy) -> Iterator[Part]:
         yield _dh()
     if has_sec1(curve):
         yield from _sec1(curve)
+
+
+def _require_available(curve: CurveDefinition, only: Sequence[str]) -> None:
+    """Says what is lacking, if `--only` names a function that other curves have."""
+    needs = (
+        (["point_in_subgroup"], curve.order, "an `order` in the curve file"),
+        (["point_mul_base", "point_mul_base_vartime"], curve.generator, "a `generator` in the curve file"),
+        (["kummer_from_point", "kummer_mul"], curve.surface, "a [kummer] table in the curve file"),
+        (["dh"], curve.rfc7748, '`dh = "rfc7748"` in the curve file'),
+        (
+            ["point_to_sec1", "point_to_sec1_compressed", "point_from_sec1"],
+            has_sec1(curve),
+            "a curve y^2 = x^3 + a*x + b",
+        ),
+    )
+    for functions, met, need in needs:
+        for name in functions:
+            if name in only and not met:
+                raise MumfordError(f"--only names `{name}`, which needs {need}")
 
 
 def _macros(strategy: Strategy) -> Iterator[Macro]:

@@ -11,6 +11,7 @@ from tests.needs import shared
 
 CUBIC = 'name = "c"\np = 43\nequation = "y^2 = x^3 + 7"\n'
 QUINTIC = 'name = "c"\np = 13\nequation = "y^2 = x*(x - 1)*(x - 9)*(x - 8)*(x - 11)"\n'
+TWO_SUBGROUPS = CUBIC.replace("+ 7", "+ 3") + "order = 7\n"  # the group is Z/7 x Z/7
 CLEAN = """\
 # A comment.
 name = "c"
@@ -134,6 +135,7 @@ REFUSED = [
     (CUBIC + "order = 31\nendomorphism = {x = 1, y = -1}", "gains nothing"),
     (CUBIC + "order = 31\nendomorphism = {x = 6, eigenvalue = 3}", r"(?s):5:24: .*its eigenvalue is \d+"),
     (CUBIC + "order = 31\nendomorphism = {eigenvalue = 5}", "`endomorphism.x` is missing"),
+    (TWO_SUBGROUPS + "cofactor = 6\ngenerator = {x = 41, y = 9}\nendomorphism = {x = 6}", "cofactor is wrong"),
     (CUBIC + 'kummer = {surface = "duquesne"}', "genus 2"),
     (QUINTIC + 'kummer = {surface = "flynn"}', '"gaudry" or "duquesne"'),
     (QUINTIC + 'kummer = {surface = "gaudry"}', "needs `theta`"),

@@ -10,6 +10,7 @@ from mumford.compiler.curve.affine import substitution_graph
 from mumford.compiler.curve.binding import bind_formulas
 from mumford.compiler.curve.comb import Shape
 from mumford.compiler.curve.definition import load_curve, sample_divisors
+from mumford.compiler.curve.interface import public_parts
 from mumford.compiler.curve.lattice import Lattice
 from mumford.compiler.curve.models import all_models, cheapest
 from mumford.compiler.curve.plan import plan_curve
@@ -111,8 +112,20 @@ def test_careful_steps_start_at_the_first_that_can_be_exceptional(shape, order):
         ("p256", {"coordinates": "New"}, "genus 2"),
         ("jac1271", {"coordinates": "Point2"}, "cannot stand for a general point"),
         (None, {"table_size": 1024}, "has none"),
+        (None, {"only": ("point_mul_base",)}, "needs a `generator`"),
+        (None, {"only": ("point_in_subgroup",)}, "needs an `order`"),
+        ("glv128c", {"only": ("kummer_mul",)}, r"needs a \[kummer\]"),
+        ("p256", {"only": ("dh",)}, "rfc7748"),
+        ("x25519", {"only": ("point_from_sec1",)}, r"needs a curve y\^2"),
     ],
 )
 def test_options_that_cannot_be_met(name, options, cause):
     with pytest.raises(MumfordError, match=cause):
         plan_curve(load_curve(name or curve_file(43, "y^2 = x^3 + 7")), Options(**options), load([]))
+
+
+@pytest.mark.parametrize(("b", "lines", "warns"), [(3, "order = 7\ncofactor = 7", True), (7, "order = 31", False)])
+def test_the_header_warns_of_several_subgroups(b, lines, warns):
+    parts = public_parts(strategy(curve_file(43, f"y^2 = x^3 + {b}", lines)))
+    (function,) = (part for part in parts if part.name == "point_in_subgroup")
+    assert ("SEVERAL" in function.comment) == warns
