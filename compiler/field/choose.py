@@ -42,7 +42,7 @@ def representations(b: Builder, storage: Storage) -> list[Representation]:
     p = storage.p
     if storage.montgomery or not _is_pseudo_mersenne(p):
         return [MontgomeryFriendly(b, storage) if p & b.ones == b.ones else Montgomery(b, storage)]
-    one_spare_bit = p & p + 1 == 0 and p.bit_length() + 1 == b.w * b.size(storage.bound)
+    one_spare_bit = (p + 1).bit_count() == 1 and p.bit_length() + 1 == b.w * b.size(storage.bound)
     found: list[Representation] = [Mersenne(b, storage) if one_spare_bit else PseudoMersenne(b, storage)]
     if not b.machine.carry_flags and (radix := Radix.fitting(p, b.w)):
         found.append(Unsaturated(b, storage, radix))

@@ -21,7 +21,7 @@ class Level(IntEnum):
     """How far a result is reduced."""
 
     RAW = 0  # not at all: only sums can use it
-    SHRUNK = 1  # to single width, and perhaps one word more; still only sums can use it
+    SHRUNK = 1  # through the first stage, to about single width; still only sums can use it
     LOOSE = 2  # until it fits the words of an element, so that it can be a factor
     TIGHT = 3  # until it is as small as a stored element
 

@@ -24,11 +24,11 @@ class Routine:
 
 
 class Builder:
-    def __init__(self, machine: Machine, outline: bool = False) -> None:
+    def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.w = machine.word
         self.ones = (1 << self.w) - 1
-        self.outline = outline  # whether `routine` calls or inlines
+        self.outline = False  # whether `routine` calls or inlines
         self.instructions: list[Instruction] = []
         self.numbers: list[tuple[int, Number]] = []
         self.lemmas: list[tuple[int, Number]] = []

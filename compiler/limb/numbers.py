@@ -48,7 +48,7 @@ def subtract_words(
         covered = isinstance(left, int) and left >= right_hi + bool(borrow)
         if not borrow and not right_hi:
             words.append(left)
-        elif not borrow and covered and isinstance(left, int) and left & left + 1 == 0:
+        elif not borrow and covered and isinstance(left, int) and (left + 1).bit_count() == 1:
             words.append(b.differ(right, left, left))  # subtracting from a run of ones flips bits
         else:
             last = i == size - 1

@@ -16,7 +16,7 @@ SHORTEST = 6  # instructions; fewer are not worth a call
 def outline_steps(program: Program, kinds: Sequence[str]) -> Program:
     """`kinds` has a word for each step, with which its routine's name begins. Needs a scheduled program."""
     last_read = {word: position for position, word in program.reads()}
-    pinned = {argument.word for argument in program.arguments}  # pointers and flags are not words of the machine
+    pinned = {argument.word for argument in program.arguments}  # what reads a pointer or a flag stays in the kernel
     routines, instructions = list(program.routines), []
     end = 0
     for (step, stays), group in groupby(program.instructions, lambda x: (x.step, not pinned.isdisjoint(x.ins))):

@@ -63,7 +63,7 @@ def _value(b: Builder, piece: Piece) -> Number:
         b.cost += b.machine.costs.move
         return shift_left(b, Number((x,), hi // y), y.bit_length() - 1)
 
-    if isinstance(y, int) and y & y - 1 == 0:
+    if isinstance(y, int) and y.bit_count() == 1:
         return b.cheapest(("power of two", hi > b.ones), [shifted, multiplied])
     return multiplied()
 
@@ -250,7 +250,7 @@ def multiply_add(b: Builder, total: Number, x: Number, value: int) -> Number:
     methods: list[Callable[[], Number]] = [lambda: times(total, value)]
     if minus:
         methods.append(lambda: subtract(b, times(total, plus), times(ZERO, minus)))
-    if value & value - 1 == 0 and len(x.words) > 1:
+    if value.bit_count() == 1 and len(x.words) > 1:
         methods.append(lambda: add(b, total, shift_left(b, x, value.bit_length() - 1)))
     if value <= 8:
         methods.insert(0, doubled)

@@ -32,14 +32,13 @@ class Code(StrEnum):
 
 
 class Word:
-    """An unsigned value of at most `hi` in each of its lanes."""
+    """An unsigned value of at most `hi`, in each of the program's lanes."""
 
-    __slots__ = ("hi", "lanes", "number")
+    __slots__ = ("hi", "number")
 
-    def __init__(self, number: int, hi: int, lanes: int = 1) -> None:
+    def __init__(self, number: int, hi: int) -> None:
         self.number = number
         self.hi = hi
-        self.lanes = lanes
 
     def __repr__(self) -> str:
         return f"w{self.number}"

@@ -103,8 +103,9 @@ class Allocator:
             elif self.uses[argument.word]:
                 self.assign(self.isa.arguments[index], argument.word)
         self.written.clear()
-        for self.position, form in self.forms.items():  # noqa: B020
-            self.place(self.program.instructions[self.position], form)
+        for position, form in self.forms.items():
+            self.position = position
+            self.place(self.program.instructions[position], form)
         return Allocation(tuple(self.code), self.slots, frozenset(self.written))
 
     # One instruction

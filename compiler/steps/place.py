@@ -1,7 +1,7 @@
 """Places the reductions: gives each step the level that makes the whole kernel cheapest.
 
 Laziness does not always pay. A value left large saves its own reduction and makes those of its readers dearer, so
-this is a search: simulated annealing, once from all values tight and once from all loose, priced by the
+this is a search: simulated annealing, once from the eager placement and once from the laziest, priced by the
 representation itself. Every placement that it visits is correct. Lowering computes the exact bounds afresh, so rough
 ones are enough here.
 """
@@ -48,10 +48,13 @@ class Search:
         self.start(Level.TIGHT)
 
     def start(self, level: Level) -> None:
-        """Puts every step that has a choice at this level."""
-        self.levels = [level if index in self.allowed else Level.TIGHT for index in range(len(self.users))]
+        """Puts every step at this level, or at the lowest that it may take."""
+        self.levels = [max(level, self.allowed.get(index, [Level.TIGHT])[0]) for index in range(len(self.users))]
         self.priced: list[Priced] = []
+        widest = 2 * (self.field.b.size(self.field.p) + len(self.field.weights))
         for index in range(len(self.users)):
+            if self.price(index).size > widest:  # or a long chain of sums would grow without end
+                self.levels[index] = Level.TIGHT
             self.priced.append(self.price(index))
 
     def price(self, index: int) -> Priced:
@@ -136,7 +139,7 @@ def place_reductions(program: Steps, field: Representation, lazy: bool, seed: in
     """Afterwards every factor is at least LOOSE and every output TIGHT. Unless `lazy`, everything is TIGHT."""
     search = Search(program, field)
     found = [search.placement()]
-    for level in (Level.TIGHT, Level.LOOSE) if lazy else ():
+    for level in (Level.TIGHT, Level.RAW) if lazy else ():
         search.start(level)
         found += search.anneal(seed)
     return min(found, key=lambda placement: sum(placement.costs))

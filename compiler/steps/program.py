@@ -53,8 +53,8 @@ class Steps:
         return Steps(self.name, self.p, tuple(steps), renumber(self.inputs, moved), renumber(self.outputs, moved))
 
     def pruned(self) -> "Steps":
-        """Without the steps that no output depends on."""
-        live = set(self.results())
+        """Without the steps that no output depends on. A flag stays, since it decides its parameter's type."""
+        live = {*self.results(), *(index for index, step in enumerate(self.steps) if step.kind is Kind.FLAG)}
         for index in reversed(range(len(self.steps))):
             if index in live:
                 live.update(self.steps[index].args)

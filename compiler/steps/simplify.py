@@ -144,7 +144,7 @@ class Simplifier:
                 return Linear(constant=self.inverse(args[0].constant, node))
             case Op.SELECT:
                 flag, x, y = map(self.exact, args)
-                return Linear({x if x == y else self.step(Kind.SELECT, (flag, x, y)): 1})
+                return args[1] if x == y else Linear({self.step(Kind.SELECT, (flag, x, y)): 1})
         raise ValueError(f"a kernel cannot hold this {node.op.value}")
 
 
@@ -161,7 +161,7 @@ def simplify(graph: Graph, p: int, largest: int, fuse: bool = True) -> Steps:
     exact: dict[int, int] = {}
     stored = set(results)
     for index, node in enumerate(graph.nodes):
-        if not uses[index]:
+        if not uses[index] and node.op is not Op.FLAG:
             continue
         value = simplifier.visit(node, [values[arg] for arg in node.args])
         value = replace(value, name=node.name or "")

@@ -34,12 +34,12 @@ class Lowering:
         self.history: list[tuple[int, Limbs]] = []  # every form that each pack's value has had
         self.step = 0
         self.words = 0
-        self.result, self.state, self.invariant, self.flag = (self.word(ONES, 1) for _ in range(4))
+        self.result, self.state, self.invariant, self.flag = (self.word(ONES) for _ in range(4))
         self.emit = cache(self._emit)  # equal operations share their result
 
-    def word(self, hi: int, lanes: int = LANES) -> Word:
+    def word(self, hi: int) -> Word:
         self.words += 1
-        return Word(self.words, hi, lanes)
+        return Word(self.words, hi)
 
     def _emit(self, code: Code, ins: tuple[Operand, ...], hi: int, detail: int = 0, wraps: bool = False) -> Word:
         assert hi <= ONES
@@ -186,7 +186,8 @@ class Lowering:
         return tuple(reduce(self.add, (multiplied(*product) for product in column)) for column in columns())
 
     def run(self, name: str, packed: Packed) -> Program:
-        for self.step, pack in enumerate(packed.packs):
+        for index, pack in enumerate(packed.packs):
+            self.step = index
             if pack.does in (Does.STATE, Does.INVARIANT):
                 value = self.load(self.state if pack.does is Does.STATE else self.invariant, pack.detail[0])
             else:
@@ -199,7 +200,8 @@ class Lowering:
                 self.carry(self.step)
         count = self.radix.count
         loaded = {instruction.outs[0] for instruction in self.instructions if instruction.code is Code.LOAD}
-        for row, self.step in enumerate(packed.results):
+        for row, index in enumerate(packed.results):
+            self.step = index
             self.carry(self.step)
             for i, limb in enumerate(self.values[self.step]):
                 if limb in loaded:  # or two rows that change places would deadlock

@@ -11,7 +11,7 @@ from mumford.compiler.limb.schedule import schedule
 from mumford.compiler.steps.program import Kind, Steps
 from mumford.compiler.steps.simplify import simplify
 from mumford.compiler.vector.loop import Loop
-from mumford.compiler.vector.lower import Limbs, Lowering, state_bounds
+from mumford.compiler.vector.lower import FACTOR, Limbs, Lowering, state_bounds
 from mumford.compiler.vector.pack import Packed, pack
 from mumford.compiler.vector.schedule import Timing, interleave
 
@@ -32,7 +32,7 @@ class Vectorised:
 def vectorise(kernel: Kernel, storage: Storage, machine: Machine, timing: Timing) -> Vectorised | None:
     """The graph maps (state, invariants, flag) to a new state. None if the prime or the formula does not suit."""
     radix = Radix.fitting(storage.p, 32)
-    if radix is None or storage.montgomery:
+    if radix is None or storage.montgomery or max(state_bounds(radix)) * radix.c > FACTOR:
         return None
     steps = simplify(kernel.graph, storage.p, LARGEST_COEFFICIENT, fuse=False)
     if len(steps.steps) > MOST_STEPS or any(step.kind is Kind.HALF for step in steps.steps):

@@ -74,7 +74,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "default": "auto",
         "help": "Formulas as written (plain), with products traded for squares (tradeoff), or back (products).",
     },
-    "tuning": {"metavar": "FILE", "help": "What `mumford tune` wrote, or `none`.  [default: NAME.tune beside the source]"},
+    "tuning": {"metavar": "FILE", "help": "From `mumford tune`, or `none`.  [default: NAME.tune beside the source]"},
     "methods": {
         "metavar": "NAME,...",
         "multiple": True,

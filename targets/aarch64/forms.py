@@ -22,7 +22,7 @@ def _small(position: int, value: int) -> bool:
 
 def _run_of_ones(position: int, value: int) -> bool:
     lowest = value & -value
-    return position == 1 and value != 0 and value + lowest & value == 0
+    return position == 1 and value != 0 and ((value + lowest) & value) == 0
 
 
 def _form(instruction: Instruction, preserved: frozenset[int]) -> Form:

@@ -29,8 +29,13 @@ class Frame:
     lanes: int = 1  # words in each constant
     constants: dict[int, int] = field(default_factory=dict)  # the index of each constant in read-only data
 
+    @property
+    def label(self) -> str:
+        """Of its constants. No formula's name can make it."""
+        return self.symbol.replace("_mf_", "_mf_data_", 1)
+
     def constant(self, value: int) -> str:
-        return f"{self.symbol}_constants+{8 * self.lanes * self.constants.setdefault(value, len(self.constants))}"
+        return f"{self.label}+{8 * self.lanes * self.constants.setdefault(value, len(self.constants))}"
 
     def data(self) -> list[list[int]]:
         return [[value >> 64 * i & (1 << 64) - 1 for i in range(self.lanes)] for value in self.constants]

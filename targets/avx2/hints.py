@@ -17,6 +17,7 @@ class VectorHints(Notebook):
     def __init__(self, vectorised: Vectorised) -> None:
         super().__init__(1)
         self.vectorised = vectorised
+        self.multiples: dict[str, tuple[int, str]] = {}  # the values that are a small multiple of another
         self.lane = cache(self._lane)
         size, end = len(vectorised.steps.outputs[0].nodes), len(vectorised.values)
         self.outputs = [self.latest(vectorised.packed.results[e // LANES], end, e % LANES) for e in range(size)]
@@ -24,6 +25,15 @@ class VectorHints(Notebook):
     def latest(self, pack: int, before: int, lane: int) -> str:
         """The name of a lane, in the form that its pack had at some point."""
         return self.lane(max(at for at in range(before) if self.vectorised.values[at][0] == pack), lane)
+
+    def unshared(self, operands: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        """Spells out an operand that is a multiple of the other, whose words the operation may reuse to scale that."""
+        names = [name for _, name in operands]
+        spelt = []
+        for c, name in operands:
+            factor, source = self.multiples.get(name, (1, name))
+            spelt.append((c * factor, source) if source in names else (c, name))
+        return spelt
 
     def _lane(self, at: int, lane: int) -> str:
         vectorised, loop = self.vectorised, self.vectorised.loop
@@ -43,12 +53,16 @@ class VectorHints(Notebook):
         elif pack.does is Does.SHUFFLE:
             return operand(*divmod(pack.detail[lane], LANES))
         elif pack.does is Does.PRODUCT:
-            expression = f"{operand(0)}*{operand(1)}"
+            (c, x), (d, y) = self.unshared([(1, operand(0)), (1, operand(1))])
+            expression = linear([(c * d, f"{x}*{y}")])
         elif pack.does is Does.SELECT:
             flag = f"x{LANES * (loop.rows + len(loop.invariant))}"
             expression = f"{operand(0)} + {flag}*{operand(1)} - {flag}*{operand(0)}"
         else:
-            expression = linear((c, operand(i)) for i, c in enumerate(pack.detail[lane::LANES]) if c)
+            terms = self.unshared([(c, operand(i)) for i, c in enumerate(pack.detail[lane::LANES]) if c])
+            expression = linear(terms)
+            if len({x for _, x in terms}) == 1 and all(c > 0 for c, _ in terms):
+                self.multiples[f"v{len(self.values)}"] = sum(c for c, _ in terms), terms[0][1]
         step = pack.lanes[lane]
         name = "a lane" if step is None or step < 0 else vectorised.steps.steps[step].name
         parts = zip(limbs, loop.weights, strict=True)

@@ -40,6 +40,11 @@ class Printer:
             self.names[operand] = f"w{self.temporaries}"
         return self.names[operand]
 
+    def operands(self, instruction: Instruction) -> list[str]:
+        """Among literals alone, C might compute in fewer bits than a word has."""
+        cast = f"({self.mf})" if all(isinstance(operand, int) for operand in instruction.ins[:2]) else ""
+        return [(cast if i == 0 else "") + self.name(operand) for i, operand in enumerate(instruction.ins)]
+
     def define(self, out: Word | None, value: str) -> str:
         """A compiler that sees a bit meet a constant picks between two constants, perhaps by a branch: bits hide."""
         if out is None or out not in self.read:
@@ -52,7 +57,7 @@ class Printer:
 
     def chain(self, instruction: Instruction) -> str:
         (total, carry), subtracts = instruction.outs, instruction.code is Code.SUB
-        x = [self.name(operand) for operand in instruction.ins]
+        x = self.operands(instruction)
         if instruction.ins[2] and any(isinstance(y, int) and (y or subtracts) for y in instruction.ins[:2]):
             x[2] = f"{self.mf}_hide(c)"
         if isinstance(carry, Carry):
@@ -64,7 +69,7 @@ class Printer:
 
     def call(self, instruction: Instruction) -> str:
         """The results go into an array, named after the value if they are its words."""
-        operands = ", ".join(map(self.name, instruction.ins))
+        operands = [self.name(operand) for operand in instruction.ins]
         array = (
             f"{self.name(instruction.outs[-1])}_"
             if instruction.outs[-1] in self.names
@@ -72,11 +77,11 @@ class Printer:
         )
         self.names.update({out: f"{array}[{i}]" for i, out in enumerate(instruction.outs)})
         routine = self.program.routines[instruction.detail].name
-        return f"{self.mf} {array}[{len(instruction.outs)}]; {self.prefix}{routine}({array}, {operands});"
+        return f"{self.mf} {array}[{len(instruction.outs)}]; {self.prefix}{routine}({', '.join([array, *operands])});"
 
     def statements(self, instruction: Instruction) -> Iterator[str]:
         mf, w, detail, outs = self.mf, self.w, instruction.detail, instruction.outs
-        x = [self.name(operand) for operand in instruction.ins]
+        x = self.operands(instruction)
         match instruction.code:
             case Code.LOAD:
                 halves = (
@@ -154,8 +159,8 @@ class Printer:
 
     def routine(self) -> Function:
         program = self.program
-        parameters = ", ".join(f"{self.mf} {self.name(word)}" for word in program.parameters)
+        parameters = ", ".join(f"{self.mf} {name}" for name in ("*r", *map(self.name, program.parameters)))
         lines = self.carry_variable()
         lines += [line for instruction in program.instructions for line in self.statements(instruction)]
         lines += [f"r[{i}] = {self.name(word)};" for i, word in enumerate(program.results)]
-        return Function("", f"void {self.prefix}{program.name}({self.mf} *r, {parameters})", lines)
+        return Function("", f"void {self.prefix}{program.name}({parameters})", lines)

@@ -89,7 +89,8 @@ def random_graph(rng, p, name, operations, width):
     else:
         inputs = [Parameter(f"x{i}", (i,)) for i in range(width)]
         outputs = [Parameter(f"r{i}", (index,)) for i, index in enumerate(results)]
-    return Graph(name, tuple(nodes), (*inputs, Parameter("bit", (width,))), tuple(outputs))
+    inputs.insert(rng.randint(0, len(inputs)), Parameter("bit", (width,)))
+    return Graph(name, tuple(nodes), tuple(inputs), tuple(outputs))
 
 
 def random_loop_step(rng, p, name, operations):
@@ -100,7 +101,11 @@ def random_loop_step(rng, p, name, operations):
     )
     elements, results = range(input_count(graph)), [index for output in graph.outputs for index in output.nodes]
     size = rng.randint(1, len(elements) - 1)
-    inputs = Parameter("state", tuple(elements[:size])), Parameter("fixed", tuple(elements[size:])), graph.inputs[-1]
+    inputs = (
+        Parameter("state", tuple(elements[:size])),
+        Parameter("fixed", tuple(elements[size:])),
+        Parameter("bit", (len(elements),)),
+    )
     return Kernel(Graph(name, nodes, inputs, (Parameter("r", tuple(results[:size])),)))
 
 

@@ -84,9 +84,8 @@ def check_interpreted(compiled, storage, rng, trials):
             stored = [random_stored(rng, storage) for _ in range(input_count(graph))]
         supply, flag = iter(stored), rng.getrandbits(64)
         inputs = [flag if graph.is_flag(x) else to_words([next(supply) for _ in x.nodes], size) for x in graph.inputs]
-        outputs = (
-            inputs[: len(graph.outputs)][::-1] if trial % 2 else [[0] * len(x.nodes) * size for x in graph.outputs]
-        )
+        memories = [x for x in inputs if isinstance(x, list)]
+        outputs = memories[::-1] if trial % 2 else [[0] * len(x.nodes) * size for x in graph.outputs]
         interpret(compiled.program, [*outputs, *inputs])
         results = [x for output in outputs for x in from_words(output, size)]
         assert_right(compiled.kernel, storage, stored, flag, results)

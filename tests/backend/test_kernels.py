@@ -61,3 +61,14 @@ def test_a_frame_of_many_pages(platform, tmp_path):
     executable = Executable(PLATFORMS[platform], [(choose_storage(p), [Kernel(graph)])], tmp_path)
     assert any("mf_allocated 3" in text for text in executable.files.values())
     executable.check_random(random.Random(0), 2)
+
+
+@pytest.mark.parametrize("platform", ["x86-64", "c-on-32-bits", "c32", "llvm-arm"])
+def test_odd_kernels(platform, tmp_path):
+    """A flag that is simplified away, arithmetic on constants alone, and a name like that of another's data."""
+    texts = (
+        "formula f(bit: flag, a, b) -> (r, s) { k = select(bit, 2^200, 2^200); r = (k*k + 1)^2*a; s = a*b - r }",
+        "formula f_constants(a) -> (r) { r = a/2 }",
+    )
+    suite = choose_storage(P256), [Kernel(formula_graph(text, P256)) for text in texts]
+    Executable(PLATFORMS[platform], [suite], tmp_path).check_random(random.Random(0), 10)

@@ -104,9 +104,10 @@ def test_a_sum_of_products_is_reduced_once(p):
 
 
 def test_an_addition_that_cannot_overflow_is_not_reduced():
-    result = compiled("s = a + b; r = s*c", P127)
+    p = NAMED_PRIMES["bls12-381"]
+    result = compiled("s = a + b; r = s*c", p)
     bounds = {step.name: value.parts[0].hi for step, value in zip(result.steps.steps, result.values, strict=True)}
-    assert (bounds["s"], bounds["r"]) == (2 * P127, P127)
+    assert bounds["s"] == 2 * bounds["a"] > 2 * p > bounds["r"]
 
 
 def test_the_plain_layout_converts_only_what_it_must():

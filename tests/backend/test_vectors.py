@@ -96,6 +96,11 @@ def test_the_kummer_step_fills_every_lane():
     assert AVX2.vector_loop(kernel.graph, storage)
 
 
+@pytest.mark.parametrize("p", [2**117 - 279, 2**146 - 153, 2**192 - 237, 2**216 - 377], ids=hex)
+def test_a_prime_whose_c_overflows_the_multiplier_stays_scalar(p):
+    assert AVX2.vectorise(random_loop_step(random.Random(0), p, "f", 20), choose_storage(p)) is None
+
+
 def test_a_vector_kernel_that_would_be_slower_is_only_made_on_request():
     kernel, storage = ladder_step("x25519", "dh")
     assert not AVX2.vector_loop(kernel.graph, storage)
