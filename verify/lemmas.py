@@ -64,12 +64,25 @@ class Prover:
                 return
             lemmas.remove(used[-1])
 
+    def scale(self) -> int:
+        """Rewriting divides coefficients by 2^64 for each word that it descends, and stops where it no longer can."""
+        return 1 << 64 * (4 + 3 * max((len(number.digits) for number in self.givens + self.lemmas), default=0))
+
+    def suppose(self, case: System, x: Polynomial) -> None:
+        """Enters the case that x is not negative. No word can then be further from its top than x has room for."""
+        case.nonnegative.append(x)
+        kept = self.stage(self.lemmas).kept
+        form = rewrite(self.system, combine((self.scale(), x)), kept, Remove.QUOTIENT)
+        room = self.system.interval(form)[1]
+        for index in kept:
+            if (coefficient := form.get((index,), 0)) > 0:
+                case.restrict(index, self.system.hi[index] - room // coefficient, self.system.hi[index])
+
     def at_most(self, system: System, x: Polynomial, goal: int) -> int | None:
         """A proved upper bound on x that is within the goal, if one is found."""
         if (most := system.interval(x)[1]) <= goal:
             return most
-        # Rewriting divides coefficients by 2^64 for each word that it descends, and stops where it no longer can.
-        scale = 1 << 64 * (4 + 3 * max((len(number.digits) for number in self.givens + self.lemmas), default=0))
+        scale = self.scale()
         for stage, form in self.stages(system, combine((scale, x))):
             if (most := maximum(system, form, stage.numbers) // scale) <= goal:
                 return most
@@ -143,9 +156,7 @@ class Prover:
             case.restrict(bit, value, value)
             if bit & 1 and node.shift is not None:
                 dividend, unit = node.dividend or {}, 1 << node.shift
-                case.nonnegative.append(
-                    minus(dividend, constant(unit)) if value else minus(constant(unit - 1), dividend)
-                )
+                self.suppose(case, minus(dividend, constant(unit)) if value else minus(constant(unit - 1), dividend))
             for k in segment:
                 if k >= bit >> 1:
                     self.settle(case, k, in_case=True)

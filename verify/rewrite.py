@@ -34,17 +34,18 @@ class Rewriting:
     def add(self, factor: int, cofactor: Monomial, x: Polynomial, below: int) -> None:
         """Adds factor * cofactor * x. Only its variables under `below` are still to be rewritten."""
         lo, hi, kept = self.system.lo, self.system.hi, self.kept
+        bounding = self.remove is Remove.QUOTIENT
         for monomial, coefficient in x.items():
             coefficient *= factor
             free, youngest = [], -1
             for index in sorted(monomial + cofactor) if cofactor else monomial:
-                waits = index < below and index not in kept
+                is_kept = index in kept
                 # An exact value needs to know what a word stands for, even if the word happens to be constant.
-                if lo[index] == hi[index] and (index & 1 or not waits or self.remove is Remove.QUOTIENT):
+                if lo[index] == hi[index] and (index & 1 or bounding or (index >= below and not is_kept)):
                     coefficient *= lo[index]
                 else:
                     free.append(index)
-                    if waits:
+                    if index < below and not is_kept:
                         youngest = index >> 1
             if youngest < 0:
                 terms = self.result

@@ -7,11 +7,12 @@ line or name, so the many values that are computed alike share one proof.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import combinations
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from mumford.verify.lemmas import Prover
-from mumford.verify.polynomial import Polynomial, combine, constant, times, variables
+from mumford.verify.polynomial import Polynomial, combine, constant, minus, times, variables
 from mumford.verify.rewrite import Remove, rewrite
 from mumford.verify.system import Translator
 from mumford.verify.terms import ONES, Integer, Term
@@ -128,6 +129,9 @@ def solve(problem: Problem) -> Gap | None:
     prover = Prover(system, problem.p, wanted)
     for part in (part for operand in problem.operands for part in operand.parts):
         prover.assume(number(part), part.hi, prover.givens)
+    for x, y in combinations((part for operand in problem.operands for part in operand.parts), 2):
+        if variables(number(x)) & variables(number(y)):  # `maximum` cannot tell such factors apart
+            system.nonnegative.append(minus(constant(x.hi * y.hi), times(number(x), number(y))))
 
     for part in problem.lemmas + problem.result:
         if not prover.prove(number(part), part.hi, len(part.words)):

@@ -6,6 +6,8 @@ import pytest
 
 from mumford import targets
 from mumford.compiler.field.choose import choose_storage
+from mumford.compiler.graph.builder import Builder
+from mumford.compiler.kernel import Kernel
 from tests.backend.programs import NAMED_PRIMES, prime_from, random_kernels, random_loop_step, random_prime
 from tests.verify.proving import SCALAR, Emitted, emit
 
@@ -65,13 +67,22 @@ def test_products_wide_enough_for_karatsuba(target, p):
     [
         (prime_from(3**81, 2), "r = a^2"),  # the top word is one bit, which is its own square
         (NAMED_PRIMES["secp256k1-order"], "r = a + 3/2^66"),  # in Montgomery form the sum shares a's low words
+        (NAMED_PRIMES["p256"], "r = a*(a + 1/2^64)"),  # and so do these factors
+        (NAMED_PRIMES["secp256k1"], "r = (a + 2^64)*b"),  # a carry out of the top words limits the low one
         (NAMED_PRIMES["2^255-19"], "r = a*b*select(f, 0, 0) + a"),  # a product that takes no instruction
         (NAMED_PRIMES["2^127-1"], "s = a + b; t = a - b; r = s*t*(select(f, a, b) + select(f, b, -b))"),
     ],
-    ids=["one-bit word", "shared words", "times zero", "merged selections"],
+    ids=["one-bit word", "shared words", "shared factors", "short chain", "times zero", "merged selections"],
 )
 def test_awkward_shapes(p, body):
     assert emit("x86-64", p, f"formula g(f: flag, a, b) -> (r) {{ {body} }}").failure() is None
+
+
+def test_a_vector_product_that_reuses_a_doubled_operand():
+    b = Builder("f")
+    state, _, _ = b.point("S", "State", list("wxyz")), b.point("K", "Fixed", ["k"]), b.flag("bit")
+    b.output("R", [b.mul(x, b.add(x, x)) for x in state], "State")
+    assert Emitted("avx2", choose_storage(2**127 - 1), Kernel(b.finish())).failure() is None
 
 
 @pytest.mark.parametrize("target", SCALAR)
