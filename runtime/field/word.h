@@ -46,6 +46,18 @@ static MF_INLINE uint64_t mf_word_is_zero(uint64_t x)
     return mf_barrier((~x & (x - 1)) >> 63);
 }
 
+/* *sum += a. Returns the carry. A 32-bit CPU may branch to compare two words, so there it comes from the top bits. */
+static MF_INLINE uint64_t mf_word_add(uint64_t *sum, uint64_t a)
+{
+    const uint64_t b = *sum;
+    *sum = a + b;
+#if UINTPTR_MAX > UINT32_MAX && !defined(NAME_NO_INT128)
+    return *sum < a;
+#else
+    return ((a & b) | ((a | b) & ~*sum)) >> 63;
+#endif
+}
+
 /* Returns the low word of a*b. */
 static MF_INLINE uint64_t mf_mul_wide(uint64_t *high, uint64_t a, uint64_t b)
 {

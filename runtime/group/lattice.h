@@ -7,10 +7,8 @@ static inline uint64_t scalar_addmul(uint64_t *r, const uint64_t *a, uint64_t wo
     uint64_t carry = 0;
     for (size_t i = 0; i < n; i++) {
         uint64_t high, low = mf_mul_wide(&high, a[i], word);
-        low += carry;
-        high += low < carry;
-        r[i] += low;
-        carry = high + (r[i] < low);
+        high += mf_word_add(&low, carry);
+        carry = high + mf_word_add(&r[i], low);
     }
     return carry;
 }

@@ -37,10 +37,8 @@ static size_t scalar_length_vartime(const uint64_t *k)
 /* k += word. */
 static inline void scalar_add_word(uint64_t *k, uint64_t word)
 {
-    for (size_t i = 0; i < MF_SCALAR_WORDS; i++) {
-        k[i] += word;
-        word = k[i] < word;
-    }
+    for (size_t i = 0; i < MF_SCALAR_WORDS; i++)
+        word = mf_word_add(&k[i], word);
 }
 
 /* Prepares an odd k with |k| < 2^length for regular recoding: afterwards k is the sum of (2*b - 1) * 2^i over the

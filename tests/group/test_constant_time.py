@@ -4,6 +4,8 @@ This shows nothing about instructions whose own time depends on their operands.
 """
 
 import platform
+import re
+import subprocess
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -13,7 +15,7 @@ import pytest
 from mumford import MumfordError
 from mumford.native import Call, Driver, Toolchain
 from tests.group.harness import HOST, QUICKLY, STRICT, Built, scratch, shipped, slow
-from tests.needs import tool
+from tests.needs import ROOT, tool
 
 # The functions that may not branch at all, and those that may branch once, on whether a formula has failed.
 REGULAR = ["point_mul", "point_mul_base", "point_mul_always", "point_mul_signed", "point_mul_split"]
@@ -125,3 +127,30 @@ def test_points_of_small_order():
 def test_a_leak_is_caught(function, declassify):
     with pytest.raises(MumfordError, match="depends on uninitialised value"):
         run(driver("jac1271", HOST), [call("jac1271", function)], declassify)
+
+
+CARRIES = """
+#include <stddef.h>
+#include <stdint.h>
+#define MF_WORDS 1
+#define MF_SCALAR_WORDS 2
+#define NAME_SCALAR_BYTES 8
+#define MF_DIGITS 120
+void *memset(void *, int, size_t), *memcpy(void *, const void *, size_t);
+int mf_trailing_zeros_vartime(uint64_t);
+#include "field/word.h"
+#include "group/scalar.h"
+#include "group/lattice.h"
+void add(uint64_t *k, uint64_t word) { scalar_add_word(k, word); }
+uint64_t addmul(uint64_t *r, const uint64_t *a, uint64_t word) { return scalar_addmul(r, a, word, 2); }
+"""
+
+
+@pytest.mark.parametrize("leaky", [False, True])
+def test_a_scalar_carries_without_a_branch_on_32_bit_risc_v(leaky):
+    """That CPU has no flags, so compilers branch to compare 64-bit words. Valgrind does not run there."""
+    source = scratch() / "carries.c"
+    source.write_text(CARRIES + "int less(uint64_t a, uint64_t b) { return a < b; }" * leaky)
+    flags = ("--target=riscv32", "-ffreestanding", "-O3", "-I", ROOT / "runtime", "-S", "-o", "-")
+    assembly = subprocess.run([tool("clang"), *flags, source], capture_output=True, text=True, check=True).stdout
+    assert bool(re.search(r"^\tb(eq|ne|lt|ge|gt|le)", assembly, re.MULTILINE)) == leaky
