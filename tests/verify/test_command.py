@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -112,3 +114,9 @@ def test_damaged_folders(folder, damage, message):
 def test_a_folder_without_assembly_is_not_a_success(tmp_path):
     result = verify(build(tmp_path, target="c"))
     assert result.exit_code == 1 and "no assembly that can be proved" in result.stderr
+
+
+def test_the_prover_loads_nothing_of_the_compiler():
+    script = "import sys, mumford.verify.folder; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {name.split(".")[1] for name in loaded if name.startswith("mumford.")} == {"dsl", "verify", "version"}
