@@ -96,6 +96,8 @@ def explain(sources: Sources, formula: str | None = None, **keywords: Unpack[Key
         raise MumfordError(f"explain takes one formula, and {' and '.join(sorted(names))} are named")
     inputs = read_inputs(sources, replace(options, only=tuple(names)))
     others = [item.name for item in inputs.laws.formulas]
+    if not (names or others or inputs.curve):
+        raise MumfordError("these sources hold no formula to explain", hint="name a shipped one with --only")
     name = next(iter([*names, *others, DEFAULT_ROUTINE]))
     written = inputs.laws.formula(name) if inputs.laws.has_formula(name) else None
 

@@ -43,6 +43,14 @@ def follow(text, directory):
     assert printed is not None
 
 
+def test_the_readme_opens_with_a_formula_that_builds_and_links(tmp_path):
+    opening = (ROOT / "README.md").read_text(encoding="utf-8").partition("In a clone")[0]
+    follow(opening, tmp_path)
+    (include, _, call) = next(body for language, _, body in BLOCK.findall(opening) if language == "c").partition("\n")
+    (tmp_path / "main.c").write_text(f"{include}\nint main(void) {{\n{call}}}\n")
+    run(tool("cc"), "main.c", *sorted(tmp_path.glob("out/*.[cS]")), cwd=tmp_path)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["tutorial.md", "c-interface.md", "command-line.md"])
 def test_page(name, tmp_path):

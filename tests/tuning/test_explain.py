@@ -61,5 +61,8 @@ def test_a_curve_has_routines_and_vector_loops():
 def test_mistakes_are_named(law):
     with pytest.raises(mumford.MumfordError, match="did you mean `det`"):
         mumford.explain(law, "dett", prime=PRIME)
+    law.with_name("empty.law").touch()
+    with pytest.raises(mumford.MumfordError, match="no formula to explain"):
+        mumford.explain(law.with_name("empty.law"), prime=PRIME)
     result = CliRunner().invoke(main, ["explain", str(law), "--prime", PRIME, "--svg", str(law / "no" / "x.svg")])
     assert (result.exit_code, "cannot write" in result.stderr) == (1, True)
