@@ -22,6 +22,8 @@ from tests.backend.programs import random_kernels, random_prime
 from tests.backend.running import PLATFORMS, check_interpreted
 from tests.backend.test_kernels import run_random
 from tests.backend.test_vectors import PRIMES, run_random_loops
+from tests.verify.proving import SCALAR
+from tests.verify.test_programs import prove_random
 
 LIBRARY = Path(str(files("mumford.formulas")))
 STRAYS = (*"(){}[],:;=+-*/^'\"#\n\t0129²−·←\0", "->", "/*", "*/", "2^9999", "1/0", "flag", "return", "import", "x", "y")
@@ -40,6 +42,10 @@ def compiled(rng, folder):
 
 def vectors(rng, folder):
     run_random_loops(rng, rng.choice(PRIMES), folder)
+
+
+def proved(rng, folder):
+    prove_random(rng.choice(SCALAR), rng, random_prime(rng, 400), 24)
 
 
 def damaged(rng, text):
@@ -73,7 +79,7 @@ def main(minutes, seed):
     deadline, rounds, failures = time.monotonic() + 60 * minutes, Counter(), 0
     while not rounds or time.monotonic() < deadline:
         rng = random.Random(seed)
-        (kind,) = rng.choices((interpreted, compiled, vectors, parser), (8, 4, 1, 4))
+        (kind,) = rng.choices((interpreted, compiled, vectors, proved, parser), (8, 4, 1, 4, 4))
         with tempfile.TemporaryDirectory() as folder:
             try:
                 kind(rng, Path(folder))

@@ -109,6 +109,8 @@ class Simplifier:
         factor = self.signed(factor * c)
         for halvings in range(MOST_HALVINGS + 1):
             if abs(small := self.signed(factor << halvings)) <= self.largest:
+                if halvings == 1 and abs(small) == 3:  # x + x/2 is one addition, where three halves are two
+                    return Linear(dict.fromkeys((step, self.step(Kind.HALF, (step,))), small // 3))
                 for _ in range(halvings):
                     step = self.step(Kind.HALF, (step,))
                 return Linear({step: small})

@@ -73,7 +73,22 @@ def random_graph(rng, p, name, operations, width):
         return rng.choice(values[-4:] if rng.random() < 0.6 else values)
 
     def literal():
-        sizes = (2, 3, 4, 8, 12, 17, 121666, 2**61, 2**64 + 1, p - 1, rng.randrange(p), Fraction(1, 2), Fraction(3, 4))
+        sizes = (
+            2,
+            3,
+            4,
+            8,
+            12,
+            17,
+            121666,
+            2**61,
+            2**64 + 1,
+            p - 1,
+            rng.randrange(p),
+            Fraction(1, 2),
+            Fraction(3, 2),
+            Fraction(3, 4),
+        )
         nodes.append(Node(Op.LITERAL, value=Fraction(rng.choice((0, 1, *sizes))) * rng.choice((1, -1))))
         return len(nodes) - 1
 

@@ -42,6 +42,7 @@ def word_products(result):
         ("unused = c*d; r = 12*a - 9*b + 0*c", ["r = 12*a - 9*b"]),
         ("r = (-a)*(-b)", ["r = a*b"]),
         ("r = (a + b)/2", ["t1 = a + b", "r = t1/2"]),
+        ("r = -3*a/2 + b", ["t1 = a/2", "r = b - a - t1"]),
         ("r = a*2^100", [f"k1 = {2**100}", "r = a*k1"]),
         ("r = a - b*(c - d)", ["minus_t1 = d - c", "minus_t2 = b*minus_t1", "r = a + minus_t2"]),
     ],

@@ -91,8 +91,8 @@ def test_every_object_is_marked_for_cet(work):
 
 @pytest.mark.parametrize("name", ["first", "second"])
 def test_a_backtrace_passes_through_every_instruction_of_a_kernel(program, tmp_path, name):
-    kernels = re.findall(rf"\b{name}_mf_\w+_point_\w+|{name}_mf_\w+_fe_mul", run("nm", program))
-    script = [f"tbreak *{kernel}" for kernel in kernels if "entry" not in kernel and kernel.endswith("fe_mul")]
+    kernels = re.findall(rf" [tT] ({name}_mf_\w+_fe_mul)$", run("nm", program), re.MULTILINE)
+    script = [f"tbreak *{kernel}" for kernel in kernels if "entry" not in kernel]
     script += ["run", "set $entry = $sp", "while $sp <= $entry", "backtrace", "stepi", "end"]
     (tmp_path / "script").write_text("\n".join(script))
     traces = re.split(r"^#0 ", run("gdb", "-batch", "-nx", "-x", tmp_path / "script", program), flags=re.MULTILINE)[1:]
