@@ -915,61 +915,44 @@ mf_function p256_mf_aarch64_mf_double
 	csel x22, xzr, x9, cc
 	movz x17, #0xffff, lsl #32
 	movk x17, #0xffff, lsl #48
-	csel x17, xzr, x17, cc
-	csel x19, xzr, x7, cc
-	movz x8, #0xfffe, lsl #0
-	movk x8, #0xffff, lsl #16
-	csel x8, xzr, x8, cc
+	csel x19, xzr, x17, cc
+	csel x8, xzr, x7, cc
+	movz x6, #0xfffe, lsl #0
+	movk x6, #0xffff, lsl #16
+	csel x6, xzr, x6, cc
 	adds x22, x24, x22 /* x22 = w34 */
-	adcs x17, x26, x17 /* x17 = w35 */
-	adcs x19, x28, x19 /* x19 = w36 */
-	adc x8, x15, x8 /* x8 = w37 */
+	adcs x19, x26, x19 /* x19 = w35 */
+	adcs x8, x28, x8 /* x8 = w36 */
+	adc x15, x15, x6 /* x15 = w37 */
 	/* t5 = X1 - t2  < p */
 	subs x10, x23, x10
 	sbcs x11, x25, x11
 	sbcs x13, x27, x13
 	sbcs x14, x12, x14
-	csel x15, xzr, x7, cs
+	csel x6, xzr, x7, cs
 	csel x24, xzr, x5, cs
 	csel x26, xzr, x4, cs
-	adds x10, x10, x15 /* x10 = w38 */
+	adds x10, x10, x6 /* x10 = w38 */
 	adcs x11, x11, x24 /* x11 = w39 */
 	adcs x13, x13, xzr /* x13 = w40 */
 	adc x14, x14, x26 /* x14 = w41 */
 	/* t7 = t5*t6  < p */
-	mul x15, x22, x11
+	mul x6, x22, x11
 	umulh x24, x22, x11
 	mul x26, x22, x14
 	umulh x28, x22, x14
-	mul x6, x22, x10
-	umulh x9, x22, x10 /* x6 = w42 */
-	adds x9, x15, x9
+	mul x17, x22, x10
+	umulh x9, x22, x10 /* x17 = w42 */
+	adds x9, x6, x9
 	str x0, [sp, #0]
-	mul x15, x22, x13
+	mul x6, x22, x13
 	umulh x0, x22, x13
-	adcs x15, x24, x15
+	adcs x6, x24, x6
 	adcs x0, x26, x0
 	adc x22, x28, xzr
-	mul x24, x17, x11
-	umulh x26, x17, x11
-	adds x15, x15, x24
-	adcs x0, x0, x26
-	mul x24, x17, x14
-	umulh x26, x17, x14
-	adcs x22, x22, x24
-	adc x24, xzr, x26
-	mul x26, x17, x10
-	umulh x28, x17, x10
-	adds x9, x9, x26 /* x9 = w43 */
-	adcs x15, x15, x28
-	mul x26, x17, x13
-	umulh x28, x17, x13
-	adcs x17, x0, x26
-	adcs x0, x22, x28
-	adc x22, x24, xzr
 	mul x24, x19, x11
 	umulh x26, x19, x11
-	adds x17, x17, x24
+	adds x6, x6, x24
 	adcs x0, x0, x26
 	mul x24, x19, x14
 	umulh x26, x19, x14
@@ -977,8 +960,8 @@ mf_function p256_mf_aarch64_mf_double
 	adc x24, xzr, x26
 	mul x26, x19, x10
 	umulh x28, x19, x10
-	adds x15, x15, x26 /* x15 = w44 */
-	adcs x17, x17, x28
+	adds x9, x9, x26 /* x9 = w43 */
+	adcs x6, x6, x28
 	mul x26, x19, x13
 	umulh x28, x19, x13
 	adcs x0, x0, x26
@@ -986,28 +969,45 @@ mf_function p256_mf_aarch64_mf_double
 	adc x22, x24, xzr
 	mul x24, x8, x11
 	umulh x26, x8, x11
-	adds x11, x0, x24
-	adcs x0, x19, x26
-	mul x19, x8, x14
-	umulh x24, x8, x14
+	adds x0, x0, x24
+	adcs x19, x19, x26
+	mul x24, x8, x14
+	umulh x26, x8, x14
+	adcs x22, x22, x24
+	adc x24, xzr, x26
+	mul x26, x8, x10
+	umulh x28, x8, x10
+	adds x6, x6, x26 /* x6 = w44 */
+	adcs x0, x0, x28
+	mul x26, x8, x13
+	umulh x28, x8, x13
+	adcs x8, x19, x26
+	adcs x19, x22, x28
+	adc x22, x24, xzr
+	mul x24, x15, x11
+	umulh x26, x15, x11
+	adds x8, x8, x24
+	adcs x11, x19, x26
+	mul x19, x15, x14
+	umulh x24, x15, x14
 	adcs x14, x22, x19
 	adc x19, xzr, x24
-	mul x22, x8, x10
-	umulh x24, x8, x10
-	adds x10, x17, x22 /* x10 = w45 */
-	adcs x11, x11, x24 /* x11 = w46 */
-	mul x17, x8, x13
-	umulh x22, x8, x13
-	adcs x8, x0, x17 /* x8 = w47 */
+	mul x22, x15, x10
+	umulh x24, x15, x10
+	adds x10, x0, x22 /* x10 = w45 */
+	adcs x8, x8, x24 /* x8 = w46 */
+	mul x0, x15, x13
+	umulh x22, x15, x13
+	adcs x11, x11, x0 /* x11 = w47 */
 	adcs x13, x14, x22 /* x13 = w48 */
 	adc x14, x19, xzr /* x14 = w49 */
-	lsl x17, x6, #32
-	lsr x0, x6, #32
-	adds x9, x9, x17
-	adcs x15, x15, x0
-	mul x17, x6, x4
-	umulh x0, x6, x4
-	adcs x10, x10, x17
+	lsl x15, x17, #32
+	lsr x0, x17, #32
+	adds x9, x9, x15
+	adcs x15, x6, x0
+	mul x6, x17, x4
+	umulh x0, x17, x4
+	adcs x10, x10, x6
 	adc x17, xzr, x0
 	lsl x6, x9, #32
 	lsr x0, x9, #32
@@ -1033,18 +1033,18 @@ mf_function p256_mf_aarch64_mf_double
 	umulh x0, x10, x4
 	adcs x10, x17, x6
 	adc x17, xzr, x0
-	adds x9, x9, x11 /* x9 = w50 */
-	adcs x8, x15, x8 /* x8 = w51 */
+	adds x8, x9, x8 /* x8 = w50 */
+	adcs x9, x15, x11 /* x9 = w51 */
 	adcs x10, x10, x13 /* x10 = w52 */
 	adcs x11, x17, x14 /* x11 = w53 */
 	adc x13, xzr, xzr /* x13 = w54 */
-	subs x14, x9, x7
-	sbcs x15, x8, x5
+	subs x14, x8, x7
+	sbcs x15, x9, x5
 	sbcs x17, x10, xzr
 	sbcs x6, x11, x4
 	sbcs x13, x13, xzr
-	csel x9, x14, x9, cs /* x9 = w55 */
-	csel x8, x15, x8, cs /* x8 = w56 */
+	csel x8, x14, x8, cs /* x8 = w55 */
+	csel x9, x15, x9, cs /* x9 = w56 */
 	csel x10, x17, x10, cs /* x10 = w57 */
 	csel x11, x6, x11, cs /* x11 = w58 */
 	/* t1 = X1*YY  < p */
@@ -1158,397 +1158,391 @@ mf_function p256_mf_aarch64_mf_double
 	csel x12, x19, x12, cs /* x12 = w74 */
 	csel x15, x22, x15, cs /* x15 = w75 */
 	/* t8 = t7/2  < p */
-	and x16, x9, #0x1
+	and x16, x8, #0x1
 	subs xzr, x16, #0x1
 	csel x17, xzr, x7, cc
 	csel x6, xzr, x5, cc
 	csel x0, xzr, x4, cc
-	adds x9, x9, x17
-	adcs x8, x8, x6
-	adcs x10, x10, xzr
-	adcs x11, x11, x0
-	adc x17, xzr, xzr
-	extr x9, x8, x9, #1 /* x9 = w76 */
-	extr x8, x10, x8, #1 /* x8 = w77 */
-	extr x10, x11, x10, #1 /* x10 = w78 */
-	extr x11, x17, x11, #1 /* x11 = w79 */
-	/* L = 3*t8  < p */
-	adds x17, x9, x9
-	adcs x6, x8, x8
-	adcs x0, x10, x10
-	adcs x19, x11, x11
+	adds x17, x8, x17
+	adcs x6, x9, x6
+	adcs x19, x10, xzr
+	adcs x0, x11, x0
 	adc x22, xzr, xzr
-	adds x9, x17, x9 /* x9 = w80 */
-	adcs x8, x6, x8 /* x8 = w81 */
-	adcs x10, x0, x10 /* x10 = w82 */
-	adcs x11, x19, x11 /* x11 = w83 */
-	adc x17, x22, xzr /* x17 = w84 */
-	add x17, x17, #0x1 /* x17 = w85 */
-	mul x6, x17, x5
-	lsl x0, x17, #32
-	subs x0, xzr, x0 /* x0 = w86 */
-	sbcs x19, xzr, xzr /* x19 = w87 */
-	sbc x6, x6, xzr /* x6 = w88 */
-	adds x9, x9, x17
-	adcs x8, x8, x0
+	extr x17, x6, x17, #1 /* x17 = w76 */
+	extr x6, x19, x6, #1 /* x6 = w77 */
+	extr x19, x0, x19, #1 /* x19 = w78 */
+	extr x0, x22, x0, #1 /* x0 = w79 */
+	/* L = t7 + t8  < 1.01p */
+	adds x8, x8, x17
+	adcs x9, x9, x6
 	adcs x10, x10, x19
-	adcs x11, x11, x6
-	csel x17, x7, xzr, cc
-	csel x6, x5, xzr, cc
-	csel x0, x4, xzr, cc
-	adds x9, x9, x17 /* x9 = w89 */
-	adcs x8, x8, x6 /* x8 = w90 */
-	adcs x10, x10, xzr /* x10 = w91 */
-	adc x11, x11, x0 /* x11 = w92 */
-	/* t9 = L^2  < 2p */
-	mul x17, x9, x8
-	umulh x6, x9, x8
-	mul x0, x9, x11
-	umulh x19, x9, x11
-	mul x22, x9, x10
-	umulh x23, x9, x10
-	adds x6, x6, x22
-	adcs x0, x0, x23
-	adc x19, x19, xzr
-	mul x22, x8, x11
-	umulh x23, x8, x11
-	adds x19, x19, x22
-	adc x22, xzr, x23
+	adcs x11, x11, x0
+	movz x17, #0x1, lsl #0
+	csel x6, xzr, x17, cc
+	movz x0, #0xffff, lsl #32
+	movk x0, #0xffff, lsl #48
+	csel x0, xzr, x0, cc
+	csel x19, xzr, x7, cc
+	movz x22, #0xfffe, lsl #0
+	movk x22, #0xffff, lsl #16
+	csel x22, xzr, x22, cc
+	adds x8, x8, x6 /* x8 = w80 */
+	adcs x9, x9, x0 /* x9 = w81 */
+	adcs x10, x10, x19 /* x10 = w82 */
+	adc x11, x11, x22 /* x11 = w83 */
+	/* t9 = L^2  < 2.01p */
+	mul x6, x8, x9
+	umulh x0, x8, x9
+	mul x19, x8, x11
+	umulh x22, x8, x11
 	mul x23, x8, x10
 	umulh x24, x8, x10
 	adds x0, x0, x23
 	adcs x19, x19, x24
 	adc x22, x22, xzr
-	mul x23, x10, x11
-	umulh x24, x10, x11
+	mul x23, x9, x11
+	umulh x24, x9, x11
 	adds x22, x22, x23
 	adc x23, xzr, x24
-	adds x17, x17, x17
-	adcs x6, x6, x6
+	mul x24, x9, x10
+	umulh x25, x9, x10
+	adds x19, x19, x24
+	adcs x22, x22, x25
+	adc x23, x23, xzr
+	mul x24, x10, x11
+	umulh x25, x10, x11
+	adds x23, x23, x24
+	adc x24, xzr, x25
+	adds x6, x6, x6
 	adcs x0, x0, x0
 	adcs x19, x19, x19
 	adcs x22, x22, x22
 	adcs x23, x23, x23
-	adc x24, xzr, xzr
-	mul x25, x9, x9
-	umulh x26, x9, x9 /* x25 = w93 */
-	adds x17, x17, x26 /* x17 = w94 */
+	adcs x24, x24, x24
+	adc x25, xzr, xzr
 	mul x26, x8, x8
 	umulh x27, x8, x8
-	adcs x6, x6, x26 /* x6 = w95 */
-	adcs x0, x0, x27 /* x0 = w96 */
-	mul x26, x10, x10
-	umulh x27, x10, x10
-	adcs x19, x19, x26 /* x19 = w97 */
-	adcs x22, x22, x27 /* x22 = w98 */
-	mul x26, x11, x11
-	umulh x27, x11, x11
-	adcs x23, x23, x26 /* x23 = w99 */
-	adc x24, x24, x27 /* x24 = w100 */
-	lsl x26, x25, #32
-	lsr x27, x25, #32
-	adds x17, x17, x26
-	adcs x6, x6, x27
-	mul x26, x25, x4
-	umulh x27, x25, x4
-	adcs x0, x0, x26
-	adc x25, xzr, x27
-	lsl x26, x17, #32
-	lsr x27, x17, #32
-	adds x6, x6, x26
+	adds x6, x6, x27
+	mul x27, x9, x9
+	umulh x28, x9, x9
 	adcs x0, x0, x27
-	mul x26, x17, x4
-	umulh x27, x17, x4
-	adcs x17, x25, x26
-	adc x25, xzr, x27
-	lsl x26, x6, #32
-	lsr x27, x6, #32
-	adds x0, x0, x26
-	adcs x17, x17, x27
-	mul x26, x6, x4
-	umulh x27, x6, x4
-	adcs x6, x25, x26
-	adc x25, xzr, x27
-	lsl x26, x0, #32
-	lsr x27, x0, #32
-	adds x17, x17, x26
-	adcs x6, x6, x27
-	mul x26, x0, x4
-	umulh x27, x0, x4
-	adcs x0, x25, x26
-	adc x25, xzr, x27
-	adds x17, x17, x19 /* x17 = w101 */
-	adcs x6, x6, x22 /* x6 = w102 */
-	adcs x0, x0, x23 /* x0 = w103 */
-	adcs x19, x25, x24 /* x19 = w104 */
-	adc x22, xzr, xzr /* x22 = w105 */
+	adcs x19, x19, x28
+	mul x27, x10, x10
+	umulh x28, x10, x10
+	adcs x22, x22, x27
+	adcs x23, x23, x28
+	mul x27, x11, x11
+	umulh x28, x11, x11
+	adcs x24, x24, x27
+	adc x25, x25, x28
+	lsl x27, x26, #32
+	lsr x28, x26, #32
+	adds x6, x6, x27
+	adcs x0, x0, x28
+	mul x27, x26, x4
+	umulh x28, x26, x4
+	adcs x19, x19, x27
+	adc x26, xzr, x28
+	lsl x27, x6, #32
+	lsr x28, x6, #32
+	adds x0, x0, x27
+	adcs x19, x19, x28
+	mul x27, x6, x4
+	umulh x28, x6, x4
+	adcs x6, x26, x27
+	adc x26, xzr, x28
+	lsl x27, x0, #32
+	lsr x28, x0, #32
+	adds x19, x19, x27
+	adcs x6, x6, x28
+	mul x27, x0, x4
+	umulh x28, x0, x4
+	adcs x0, x26, x27
+	adc x26, xzr, x28
+	lsl x27, x19, #32
+	lsr x28, x19, #32
+	adds x6, x6, x27
+	adcs x0, x0, x28
+	mul x27, x19, x4
+	umulh x28, x19, x4
+	adcs x19, x26, x27
+	adc x26, xzr, x28
+	adds x6, x6, x22 /* x6 = w84 */
+	adcs x0, x0, x23 /* x0 = w85 */
+	adcs x19, x19, x24 /* x19 = w86 */
+	adcs x22, x26, x25 /* x22 = w87 */
+	adc x23, xzr, xzr /* x23 = w88 */
 	/* t4 = Y1*Z1  < p */
-	ldr x23, [x1, #64]
-	ldr x24, [x1, #40]
-	mul x25, x23, x24
-	umulh x26, x23, x24
-	ldr x27, [x1, #56]
-	mul x28, x23, x27
-	umulh x5, x23, x27
+	ldr x24, [x1, #64]
+	ldr x25, [x1, #40]
+	mul x26, x24, x25
+	umulh x27, x24, x25
+	ldr x28, [x1, #56]
+	mul x17, x24, x28
+	umulh x5, x24, x28
 	ldr x7, [x1, #32]
 	str x11, [sp, #8]
 	str x10, [sp, #16]
-	mul x11, x23, x7
-	umulh x10, x23, x7 /* x11 = w106 */
-	adds x10, x25, x10
-	ldr x25, [x1, #48]
-	str x8, [sp, #24]
-	str x9, [sp, #32]
-	mul x8, x23, x25
-	umulh x9, x23, x25
-	adcs x8, x26, x8
-	adcs x9, x28, x9
-	adc x5, x5, xzr
-	ldr x23, [x1, #72]
-	mul x26, x23, x24
-	umulh x28, x23, x24
-	adds x8, x8, x26
-	adcs x9, x9, x28
-	mul x26, x23, x27
-	umulh x28, x23, x27
-	adcs x5, x5, x26
-	adc x26, xzr, x28
+	mul x11, x24, x7
+	umulh x10, x24, x7 /* x11 = w89 */
+	adds x10, x26, x10
+	ldr x26, [x1, #48]
+	str x9, [sp, #24]
+	str x8, [sp, #32]
+	mul x9, x24, x26
+	umulh x8, x24, x26
+	adcs x9, x27, x9
+	adcs x8, x17, x8
+	adc x17, x5, xzr
+	ldr x5, [x1, #72]
+	mul x24, x5, x25
+	umulh x27, x5, x25
+	adds x9, x9, x24
+	adcs x8, x8, x27
+	mul x24, x5, x28
+	umulh x27, x5, x28
+	adcs x17, x17, x24
+	adc x24, xzr, x27
 	str x20, [sp, #40]
-	mul x28, x23, x7
-	umulh x20, x23, x7
-	adds x10, x10, x28 /* x10 = w107 */
-	adcs x8, x8, x20
-	mul x20, x23, x25
-	umulh x28, x23, x25
+	mul x27, x5, x7
+	umulh x20, x5, x7
+	adds x10, x10, x27 /* x10 = w90 */
 	adcs x9, x9, x20
-	adcs x5, x5, x28
-	adc x20, x26, xzr
-	ldr x23, [x1, #80]
-	mul x26, x23, x24
-	umulh x28, x23, x24
-	adds x9, x9, x26
-	adcs x5, x5, x28
-	mul x26, x23, x27
-	umulh x28, x23, x27
-	adcs x20, x20, x26
-	adc x26, xzr, x28
+	mul x20, x5, x26
+	umulh x27, x5, x26
+	adcs x8, x8, x20
+	adcs x17, x17, x27
+	adc x5, x24, xzr
+	ldr x20, [x1, #80]
+	mul x24, x20, x25
+	umulh x27, x20, x25
+	adds x8, x8, x24
+	adcs x17, x17, x27
+	mul x24, x20, x28
+	umulh x27, x20, x28
+	adcs x5, x5, x24
+	adc x24, xzr, x27
 	str x21, [sp, #48]
-	mul x28, x23, x7
-	umulh x21, x23, x7
-	adds x8, x8, x28 /* x8 = w108 */
+	mul x27, x20, x7
+	umulh x21, x20, x7
+	adds x9, x9, x27 /* x9 = w91 */
+	adcs x8, x8, x21
+	mul x21, x20, x26
+	umulh x27, x20, x26
+	adcs x17, x17, x21
+	adcs x5, x5, x27
+	adc x20, x24, xzr
+	ldr x21, [x1, #88]
+	mul x24, x21, x25
+	umulh x27, x21, x25
+	adds x17, x17, x24
+	adcs x5, x5, x27
+	mul x24, x21, x28
+	umulh x25, x21, x28
+	adcs x20, x20, x24
+	adc x24, xzr, x25
+	mul x25, x21, x7
+	umulh x27, x21, x7
+	adds x8, x8, x25 /* x8 = w92 */
+	adcs x17, x17, x27 /* x17 = w93 */
+	mul x7, x21, x26
+	umulh x1, x21, x26
+	adcs x7, x5, x7 /* x7 = w94 */
+	adcs x5, x20, x1 /* x5 = w95 */
+	adc x1, x24, xzr /* x1 = w96 */
+	lsl x20, x11, #32
+	lsr x21, x11, #32
+	adds x10, x10, x20
 	adcs x9, x9, x21
-	mul x21, x23, x25
-	umulh x28, x23, x25
-	adcs x5, x5, x21
-	adcs x20, x20, x28
-	adc x21, x26, xzr
-	ldr x23, [x1, #88]
-	mul x26, x23, x24
-	umulh x28, x23, x24
-	adds x5, x5, x26
-	adcs x20, x20, x28
-	mul x24, x23, x27
-	umulh x26, x23, x27
-	adcs x21, x21, x24
-	adc x24, xzr, x26
-	mul x26, x23, x7
-	umulh x27, x23, x7
-	adds x9, x9, x26 /* x9 = w109 */
-	adcs x7, x5, x27 /* x7 = w110 */
-	mul x5, x23, x25
-	umulh x1, x23, x25
-	adcs x5, x20, x5 /* x5 = w111 */
-	adcs x1, x21, x1 /* x1 = w112 */
-	adc x20, x24, xzr /* x20 = w113 */
-	lsl x21, x11, #32
-	lsr x23, x11, #32
-	adds x10, x10, x21
-	adcs x8, x8, x23
-	mul x21, x11, x4
-	umulh x23, x11, x4
+	mul x20, x11, x4
+	umulh x21, x11, x4
+	adcs x8, x8, x20
+	adc x11, xzr, x21
+	lsl x20, x10, #32
+	lsr x21, x10, #32
+	adds x9, x9, x20
+	adcs x8, x8, x21
+	mul x20, x10, x4
+	umulh x21, x10, x4
+	adcs x10, x11, x20
+	adc x11, xzr, x21
+	lsl x20, x9, #32
+	lsr x21, x9, #32
+	adds x8, x8, x20
+	adcs x10, x10, x21
+	mul x20, x9, x4
+	umulh x21, x9, x4
+	adcs x9, x11, x20
+	adc x11, xzr, x21
+	lsl x20, x8, #32
+	lsr x21, x8, #32
+	adds x10, x10, x20
 	adcs x9, x9, x21
-	adc x11, xzr, x23
-	lsl x21, x10, #32
-	lsr x23, x10, #32
-	adds x8, x8, x21
-	adcs x9, x9, x23
-	mul x21, x10, x4
-	umulh x23, x10, x4
-	adcs x10, x11, x21
-	adc x11, xzr, x23
-	lsl x21, x8, #32
-	lsr x23, x8, #32
-	adds x9, x9, x21
-	adcs x10, x10, x23
-	mul x21, x8, x4
-	umulh x23, x8, x4
-	adcs x8, x11, x21
-	adc x11, xzr, x23
-	lsl x21, x9, #32
-	lsr x23, x9, #32
-	adds x10, x10, x21
-	adcs x8, x8, x23
-	mul x21, x9, x4
-	umulh x23, x9, x4
-	adcs x9, x11, x21
-	adc x11, xzr, x23
-	adds x10, x10, x7 /* x10 = w114 */
-	adcs x8, x8, x5 /* x8 = w115 */
-	adcs x9, x9, x1 /* x9 = w116 */
-	adcs x11, x11, x20 /* x11 = w117 */
-	adc x7, xzr, xzr /* x7 = w118 */
-	movn x5, #0x0, lsl #0
-	subs x1, x10, x5
-	movz x20, #0xffff, lsl #0
-	movk x20, #0xffff, lsl #16
-	sbcs x21, x8, x20
-	sbcs x23, x9, xzr
+	mul x20, x8, x4
+	umulh x21, x8, x4
+	adcs x8, x11, x20
+	adc x11, xzr, x21
+	adds x10, x10, x17 /* x10 = w97 */
+	adcs x9, x9, x7 /* x9 = w98 */
+	adcs x8, x8, x5 /* x8 = w99 */
+	adcs x11, x11, x1 /* x11 = w100 */
+	adc x17, xzr, xzr /* x17 = w101 */
+	movn x7, #0x0, lsl #0
+	subs x5, x10, x7
+	movz x1, #0xffff, lsl #0
+	movk x1, #0xffff, lsl #16
+	sbcs x20, x9, x1
+	sbcs x21, x8, xzr
 	sbcs x24, x11, x4
-	sbcs x7, x7, xzr
-	csel x10, x1, x10, cs /* x10 = w119 */
-	csel x8, x21, x8, cs /* x8 = w120 */
-	csel x9, x23, x9, cs /* x9 = w121 */
-	csel x11, x24, x11, cs /* x11 = w122 */
-	ldr x7, [sp, #0]
-	str x10, [x7, #64]
-	str x8, [x7, #72]
-	str x9, [x7, #80]
-	str x11, [x7, #88]
+	sbcs x17, x17, xzr
+	csel x10, x5, x10, cs /* x10 = w102 */
+	csel x9, x20, x9, cs /* x9 = w103 */
+	csel x8, x21, x8, cs /* x8 = w104 */
+	csel x11, x24, x11, cs /* x11 = w105 */
+	ldr x17, [sp, #0]
+	str x10, [x17, #64]
+	str x9, [x17, #72]
+	str x8, [x17, #80]
+	str x11, [x17, #88]
 	/* X3 = t9 - 2*t1  < p */
 	adds x8, x13, x13
 	adcs x9, x14, x14
 	adcs x10, x12, x12
 	adcs x11, x15, x15
-	adc x1, xzr, xzr
-	subs x8, x17, x8
-	sbcs x9, x6, x9
-	sbcs x10, x0, x10
-	sbcs x11, x19, x11
-	sbcs x17, x22, x1
-	movn x6, #0x1, lsl #0
-	csel x6, xzr, x6, cs
-	movn x1, #0xfffe, lsl #32
-	movk x1, #0x0, lsl #48
-	csel x1, xzr, x1, cs
-	movz x0, #0x2, lsl #0
-	movk x0, #0xfffe, lsl #32
-	movk x0, #0xffff, lsl #48
-	csel x0, xzr, x0, cs
-	movz x19, #0x1, lsl #0
-	csel x21, xzr, x19, cs
-	adds x8, x8, x6 /* x8 = w123 */
-	adcs x9, x9, x1 /* x9 = w124 */
-	adcs x10, x10, xzr /* x10 = w125 */
-	adcs x11, x11, x0 /* x11 = w126 */
-	adc x17, x17, x21 /* x17 = w127 */
-	subs x6, x8, x5
-	sbcs x1, x9, x20
-	sbcs x0, x10, xzr
-	sbcs x21, x11, x4
-	sbcs x17, x17, xzr
-	csel x8, x6, x8, cs /* x8 = w128 */
-	csel x9, x1, x9, cs /* x9 = w129 */
-	csel x10, x0, x10, cs /* x10 = w130 */
-	csel x11, x21, x11, cs /* x11 = w131 */
-	str x8, [x7, #0]
-	str x9, [x7, #8]
-	str x10, [x7, #16]
-	str x11, [x7, #24]
+	adc x5, xzr, xzr
+	movn x20, #0x1, lsl #0
+	subs x8, x20, x8
+	movn x20, #0xfffe, lsl #32
+	movk x20, #0x0, lsl #48
+	sbcs x9, x20, x9
+	sbcs x10, xzr, x10
+	movz x20, #0x2, lsl #0
+	movk x20, #0xfffe, lsl #32
+	movk x20, #0xffff, lsl #48
+	sbcs x11, x20, x11
+	movz x20, #0x1, lsl #0
+	sbc x5, x20, x5
+	adds x8, x6, x8 /* x8 = w106 */
+	adcs x9, x0, x9 /* x9 = w107 */
+	adcs x10, x19, x10 /* x10 = w108 */
+	adcs x11, x22, x11 /* x11 = w109 */
+	adc x6, x23, x5 /* x6 = w110 */
+	add x6, x6, #0x1 /* x6 = w111 */
+	mul x5, x6, x1
+	lsl x0, x6, #32
+	subs x0, xzr, x0 /* x0 = w112 */
+	sbcs x19, xzr, xzr /* x19 = w113 */
+	sbc x5, x5, xzr /* x5 = w114 */
+	adds x8, x8, x6
+	adcs x9, x9, x0
+	adcs x10, x10, x19
+	adcs x11, x11, x5
+	csel x6, x7, xzr, cc
+	csel x5, x1, xzr, cc
+	csel x0, x4, xzr, cc
+	adds x8, x8, x6 /* x8 = w115 */
+	adcs x9, x9, x5 /* x9 = w116 */
+	adcs x10, x10, xzr /* x10 = w117 */
+	adc x11, x11, x0 /* x11 = w118 */
+	str x8, [x17, #0]
+	str x9, [x17, #8]
+	str x10, [x17, #16]
+	str x11, [x17, #24]
 	/* t10 = t1 - X3  < p */
 	subs x8, x13, x8
 	sbcs x9, x14, x9
 	sbcs x10, x12, x10
 	sbcs x11, x15, x11
-	csel x12, xzr, x5, cs
-	csel x13, xzr, x20, cs
+	csel x12, xzr, x7, cs
+	csel x13, xzr, x1, cs
 	csel x14, xzr, x4, cs
-	adds x8, x8, x12 /* x8 = w132 */
-	adcs x9, x9, x13 /* x9 = w133 */
-	adcs x10, x10, xzr /* x10 = w134 */
-	adc x11, x11, x14 /* x11 = w135 */
+	adds x8, x8, x12 /* x8 = w119 */
+	adcs x9, x9, x13 /* x9 = w120 */
+	adcs x10, x10, xzr /* x10 = w121 */
+	adc x11, x11, x14 /* x11 = w122 */
 	/* t3 = YY^2  < p^2 */
 	mul x12, x3, x2
 	umulh x13, x3, x2
 	ldr x14, [sp, #48]
 	mul x15, x3, x14
-	umulh x17, x3, x14
-	ldr x6, [sp, #40]
-	mul x1, x3, x6
-	umulh x0, x3, x6
-	adds x13, x13, x1
-	adcs x15, x15, x0
-	adc x17, x17, xzr
-	mul x1, x2, x14
-	umulh x0, x2, x14
-	adds x17, x17, x1
-	adc x1, xzr, x0
-	mul x0, x2, x6
-	umulh x21, x2, x6
-	adds x15, x15, x0
-	adcs x17, x17, x21
-	adc x1, x1, xzr
-	mul x0, x6, x14
-	umulh x21, x6, x14
-	adds x1, x1, x0
-	adc x0, xzr, x21
+	umulh x6, x3, x14
+	ldr x5, [sp, #40]
+	mul x0, x3, x5
+	umulh x19, x3, x5
+	adds x13, x13, x0
+	adcs x15, x15, x19
+	adc x6, x6, xzr
+	mul x0, x2, x14
+	umulh x19, x2, x14
+	adds x6, x6, x0
+	adc x0, xzr, x19
+	mul x19, x2, x5
+	umulh x21, x2, x5
+	adds x15, x15, x19
+	adcs x6, x6, x21
+	adc x0, x0, xzr
+	mul x19, x5, x14
+	umulh x21, x5, x14
+	adds x0, x0, x19
+	adc x19, xzr, x21
 	adds x12, x12, x12
 	adcs x13, x13, x13
 	adcs x15, x15, x15
-	adcs x17, x17, x17
-	adcs x1, x1, x1
+	adcs x6, x6, x6
 	adcs x0, x0, x0
+	adcs x19, x19, x19
 	adc x21, xzr, xzr
 	mul x22, x3, x3
-	umulh x23, x3, x3 /* x22 = w136 */
-	adds x12, x12, x23 /* x12 = w137 */
+	umulh x23, x3, x3 /* x22 = w123 */
+	adds x12, x12, x23 /* x12 = w124 */
 	mul x3, x2, x2
 	umulh x23, x2, x2
-	adcs x13, x13, x3 /* x13 = w138 */
-	adcs x15, x15, x23 /* x15 = w139 */
-	mul x3, x6, x6
-	umulh x2, x6, x6
-	adcs x17, x17, x3 /* x17 = w140 */
-	adcs x6, x1, x2 /* x6 = w141 */
+	adcs x13, x13, x3 /* x13 = w125 */
+	adcs x15, x15, x23 /* x15 = w126 */
+	mul x3, x5, x5
+	umulh x2, x5, x5
+	adcs x6, x6, x3 /* x6 = w127 */
+	adcs x5, x0, x2 /* x5 = w128 */
 	mul x3, x14, x14
 	umulh x2, x14, x14
-	adcs x14, x0, x3 /* x14 = w142 */
-	adc x3, x21, x2 /* x3 = w143 */
-	/* t11 = L*t10  < p^2 */
+	adcs x14, x19, x3 /* x14 = w129 */
+	adc x3, x21, x2 /* x3 = w130 */
+	/* t11 = L*t10  < 1.01p^2 */
 	ldr x2, [sp, #32]
-	mul x1, x2, x9
-	umulh x0, x2, x9
+	mul x0, x2, x9
+	umulh x19, x2, x9
 	mul x21, x2, x11
 	umulh x23, x2, x11
 	mul x24, x2, x8
-	umulh x25, x2, x8 /* x24 = w144 */
-	adds x1, x1, x25
+	umulh x25, x2, x8 /* x24 = w131 */
+	adds x0, x0, x25
 	mul x25, x2, x10
 	umulh x26, x2, x10
-	adcs x2, x0, x25
-	adcs x0, x21, x26
+	adcs x2, x19, x25
+	adcs x19, x21, x26
 	adc x21, x23, xzr
 	ldr x23, [sp, #24]
 	mul x25, x23, x9
 	umulh x26, x23, x9
 	adds x2, x2, x25
-	adcs x0, x0, x26
+	adcs x19, x19, x26
 	mul x25, x23, x11
 	umulh x26, x23, x11
 	adcs x21, x21, x25
 	adc x25, xzr, x26
 	mul x26, x23, x8
 	umulh x27, x23, x8
-	adds x1, x1, x26 /* x1 = w145 */
+	adds x0, x0, x26 /* x0 = w132 */
 	adcs x2, x2, x27
 	mul x26, x23, x10
 	umulh x27, x23, x10
-	adcs x0, x0, x26
+	adcs x19, x19, x26
 	adcs x21, x21, x27
 	adc x23, x25, xzr
 	ldr x25, [sp, #16]
 	mul x26, x25, x9
 	umulh x27, x25, x9
-	adds x0, x0, x26
+	adds x19, x19, x26
 	adcs x21, x21, x27
 	mul x26, x25, x11
 	umulh x27, x25, x11
@@ -1556,8 +1550,8 @@ mf_function p256_mf_aarch64_mf_double
 	adc x26, xzr, x27
 	mul x27, x25, x8
 	umulh x28, x25, x8
-	adds x2, x2, x27 /* x2 = w146 */
-	adcs x0, x0, x28
+	adds x2, x2, x27 /* x2 = w133 */
+	adcs x19, x19, x28
 	mul x27, x25, x10
 	umulh x28, x25, x10
 	adcs x21, x21, x27
@@ -1574,86 +1568,86 @@ mf_function p256_mf_aarch64_mf_double
 	adc x23, xzr, x27
 	mul x25, x26, x8
 	umulh x27, x26, x8
-	adds x8, x0, x25 /* x8 = w147 */
-	adcs x9, x9, x27 /* x9 = w148 */
-	mul x0, x26, x10
+	adds x8, x19, x25 /* x8 = w134 */
+	adcs x9, x9, x27 /* x9 = w135 */
+	mul x19, x26, x10
 	umulh x25, x26, x10
-	adcs x10, x21, x0 /* x10 = w149 */
-	adcs x11, x11, x25 /* x11 = w150 */
-	adc x0, x23, xzr /* x0 = w151 */
+	adcs x10, x21, x19 /* x10 = w136 */
+	adcs x11, x11, x25 /* x11 = w137 */
+	adc x19, x23, xzr /* x19 = w138 */
 	/* Y3 = t11 - t3  < p */
-	adds x9, x9, x5
-	adcs x10, x10, x20
+	adds x9, x9, x7
+	adcs x10, x10, x1
 	adcs x11, x11, xzr
-	adcs x0, x0, x4
+	adcs x19, x19, x4
 	adc x21, xzr, xzr
 	subs x22, x24, x22
-	sbcs x12, x1, x12
+	sbcs x12, x0, x12
 	sbcs x13, x2, x13
 	sbcs x8, x8, x15
-	sbcs x9, x9, x17
-	sbcs x10, x10, x6
+	sbcs x9, x9, x6
+	sbcs x10, x10, x5
 	sbcs x11, x11, x14
-	sbcs x14, x0, x3
+	sbcs x14, x19, x3
 	sbc x15, x21, xzr
-	lsl x17, x22, #32
-	lsr x6, x22, #32
-	adds x12, x12, x17
-	adcs x13, x13, x6
-	mul x17, x22, x4
-	umulh x6, x22, x4
-	adcs x8, x8, x17
-	adc x17, xzr, x6
-	lsl x6, x12, #32
-	lsr x3, x12, #32
-	adds x13, x13, x6
-	adcs x8, x8, x3
-	mul x6, x12, x4
-	umulh x3, x12, x4
-	adcs x12, x17, x6
-	adc x17, xzr, x3
-	lsl x6, x13, #32
-	lsr x3, x13, #32
-	adds x8, x8, x6
-	adcs x12, x12, x3
-	mul x6, x13, x4
-	umulh x3, x13, x4
-	adcs x13, x17, x6
-	adc x17, xzr, x3
-	lsl x6, x8, #32
-	lsr x3, x8, #32
+	lsl x6, x22, #32
+	lsr x5, x22, #32
 	adds x12, x12, x6
+	adcs x13, x13, x5
+	mul x6, x22, x4
+	umulh x5, x22, x4
+	adcs x8, x8, x6
+	adc x6, xzr, x5
+	lsl x5, x12, #32
+	lsr x3, x12, #32
+	adds x13, x13, x5
+	adcs x8, x8, x3
+	mul x5, x12, x4
+	umulh x3, x12, x4
+	adcs x12, x6, x5
+	adc x6, xzr, x3
+	lsl x5, x13, #32
+	lsr x3, x13, #32
+	adds x8, x8, x5
+	adcs x12, x12, x3
+	mul x5, x13, x4
+	umulh x3, x13, x4
+	adcs x13, x6, x5
+	adc x6, xzr, x3
+	lsl x5, x8, #32
+	lsr x3, x8, #32
+	adds x12, x12, x5
 	adcs x13, x13, x3
-	mul x6, x8, x4
+	mul x5, x8, x4
 	umulh x3, x8, x4
-	adcs x8, x17, x6
-	adc x17, xzr, x3
-	adds x9, x12, x9 /* x9 = w152 */
-	adcs x10, x13, x10 /* x10 = w153 */
-	adcs x8, x8, x11 /* x8 = w154 */
-	adcs x11, x17, x14 /* x11 = w155 */
-	adc x12, xzr, x15 /* x12 = w156 */
-	add x12, x12, #0x1 /* x12 = w157 */
-	mul x13, x12, x20
+	adcs x8, x6, x5
+	adc x6, xzr, x3
+	adds x9, x12, x9 /* x9 = w139 */
+	adcs x10, x13, x10 /* x10 = w140 */
+	adcs x8, x8, x11 /* x8 = w141 */
+	adcs x11, x6, x14 /* x11 = w142 */
+	adc x12, xzr, x15 /* x12 = w143 */
+	add x12, x12, #0x1 /* x12 = w144 */
+	mul x13, x12, x1
 	lsl x14, x12, #32
-	subs x14, xzr, x14 /* x14 = w158 */
-	sbcs x15, xzr, xzr /* x15 = w159 */
-	sbc x13, x13, xzr /* x13 = w160 */
+	subs x14, xzr, x14 /* x14 = w145 */
+	sbcs x15, xzr, xzr /* x15 = w146 */
+	sbc x13, x13, xzr /* x13 = w147 */
 	adds x9, x9, x12
 	adcs x10, x10, x14
 	adcs x8, x8, x15
 	adcs x11, x11, x13
-	csel x12, x5, xzr, cc
-	csel x13, x20, xzr, cc
+	csel x12, x7, xzr, cc
+	csel x13, x1, xzr, cc
 	csel x14, x4, xzr, cc
-	adds x9, x9, x12 /* x9 = w161 */
-	adcs x10, x10, x13 /* x10 = w162 */
-	adcs x8, x8, xzr /* x8 = w163 */
-	adc x11, x11, x14 /* x11 = w164 */
-	str x9, [x7, #32]
-	str x10, [x7, #40]
-	str x8, [x7, #48]
-	str x11, [x7, #56]
+	adds x9, x9, x12 /* x9 = w148 */
+	adcs x10, x10, x13 /* x10 = w149 */
+	adcs x8, x8, xzr /* x8 = w150 */
+	adc x11, x11, x14 /* x11 = w151 */
+	str x9, [x17, #32]
+	str x10, [x17, #40]
+	str x8, [x17, #48]
+	str x11, [x17, #56]
 	add sp, sp, #64
 	mf_freed 64
 	ldp x19, x20, [sp, #0]

@@ -112,12 +112,11 @@ mf32_inline int mf32_at_most(const mf32 *x, const mf32 *bound, unsigned words)
 
 #ifdef p256_CHECK
 static const mf32 p256_mf_c32_mf_bound0[] = {0xfffffffeu, 0xffffffffu, 0xffffffffu, 0x0u, 0x0u, 0x0u, 0x1u, 0xffffffffu};
-static const mf32 p256_mf_c32_mf_bound1[] = {0xffffffffu, 0xffffffffu, 0x7fffffffu, 0x0u, 0x0u, 0x80000000u, 0x80000000u, 0xffffffffu};
-static const mf32 p256_mf_c32_mf_bound2[] = {0xfffffffeu, 0xffffffffu, 0xffffffffu, 0x0u, 0x0u, 0x0u, 0x1u, 0xffffffffu, 0x1u};
-static const mf32 p256_mf_c32_mf_bound3[] = {0x1u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0xfffffffeu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu};
-static const mf32 p256_mf_c32_mf_bound4[] = {0x2u, 0x0u, 0x0u, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xfffffffeu, 0x0u, 0xfffffffdu, 0xffffffffu, 0xffffffffu, 0x0u, 0x0u, 0x0u, 0x1u, 0xffffffffu};
-static const mf32 p256_mf_c32_mf_bound5[] = {0xfffffffcu, 0x1u, 0xfffffffeu, 0x2u, 0x1u, 0xfffffffeu, 0x3u, 0xfffffffdu, 0x1u};
-static const mf32 p256_mf_c32_mf_bound6[] = {0x4u, 0x0u, 0x0u, 0xfffffffcu, 0xffffffffu, 0xffffffffu, 0xfffffffcu, 0x3u, 0xfffffffcu, 0x1u, 0xfffffffeu, 0x1u, 0x1u, 0xfffffffeu, 0x2u, 0xfffffffeu};
+static const mf32 p256_mf_c32_mf_bound1[] = {0xfffffffeu, 0xffffffffu, 0xffffffffu, 0x0u, 0x0u, 0x0u, 0x1u, 0xffffffffu, 0x1u};
+static const mf32 p256_mf_c32_mf_bound2[] = {0x1u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0x0u, 0xfffffffeu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xffffffffu};
+static const mf32 p256_mf_c32_mf_bound3[] = {0x2u, 0x0u, 0x0u, 0xffffffffu, 0xffffffffu, 0xffffffffu, 0xfffffffeu, 0x0u, 0xfffffffdu, 0xffffffffu, 0xffffffffu, 0x0u, 0x0u, 0x0u, 0x1u, 0xffffffffu};
+static const mf32 p256_mf_c32_mf_bound4[] = {0xfffffffcu, 0x1u, 0xfffffffeu, 0x2u, 0x1u, 0xfffffffeu, 0x3u, 0xfffffffdu, 0x1u};
+static const mf32 p256_mf_c32_mf_bound5[] = {0x4u, 0x0u, 0x0u, 0xfffffffcu, 0xffffffffu, 0xffffffffu, 0xfffffffcu, 0x3u, 0xfffffffcu, 0x1u, 0xfffffffeu, 0x1u, 0x1u, 0xfffffffeu, 0x2u, 0xfffffffeu};
 #define mf32_within(n, ...) \
     mf32_check(mf32_at_most((const mf32[]){__VA_ARGS__}, p256_mf_c32_mf_bound##n, sizeof p256_mf_c32_mf_bound##n / sizeof(mf32)))
 #else
@@ -938,6 +937,64 @@ mf32_routine void p256_mf_c32_mf_product_8x8(mf32 *r, mf32 w1, mf32 w2, mf32 w3,
 	r[15] = w368;
 }
 
+mf32_routine void p256_mf_c32_mf_product_1729eebfd34c(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8, mf32 w9, mf32 w10, mf32 w11, mf32 w12, mf32 w13, mf32 w14, mf32 w15, mf32 w16)
+{
+	mf32 c;
+	mf32 w17[16]; p256_mf_c32_mf_product_8x8(w17, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16);
+	mf32 w18[8]; p256_mf_c32_mf_redc_8(w18, w17[0], w17[1], w17[2], w17[3], w17[4], w17[5], w17[6], w17[7]);
+	mf32 w19 = mf32_add(&c, w18[0], w17[8], 0);
+	mf32 w20 = mf32_add(&c, w18[1], w17[9], c);
+	mf32 w21 = mf32_add(&c, w18[2], w17[10], c);
+	mf32 w22 = mf32_add(&c, w18[3], w17[11], c);
+	mf32 w23 = mf32_add(&c, w18[4], w17[12], c);
+	mf32 w24 = mf32_add(&c, w18[5], w17[13], c);
+	mf32 w25 = mf32_add(&c, w18[6], w17[14], c);
+	mf32 w26 = mf32_add(&c, w18[7], w17[15], c);
+	mf32 w27 = mf32_hide(mf32_add_last((mf32)0, 0, c));
+	mf32 w28 = mf32_sub(&c, w19, 0xffffffffu, 0);
+	mf32 w29 = mf32_sub(&c, w20, 0xffffffffu, mf32_hide(c));
+	mf32 w30 = mf32_sub(&c, w21, 0xffffffffu, mf32_hide(c));
+	mf32 w31 = mf32_sub(&c, w22, 0, mf32_hide(c));
+	mf32 w32 = mf32_sub(&c, w23, 0, mf32_hide(c));
+	mf32 w33 = mf32_sub(&c, w24, 0, mf32_hide(c));
+	mf32 w34 = mf32_sub(&c, w25, 1, mf32_hide(c));
+	mf32 w35 = mf32_sub(&c, w26, 0xffffffffu, mf32_hide(c));
+	(void)(mf32_sub(&c, w27, 0, mf32_hide(c)));
+	mf32 w36 = mf32_hide(0 - c);
+	mf32 w37 = w28 ^ w19;
+	mf32 w38 = w36 & w37;
+	mf32 w39 = w28 ^ w38;
+	mf32 w40 = w29 ^ w20;
+	mf32 w41 = w36 & w40;
+	mf32 w42 = w29 ^ w41;
+	mf32 w43 = w30 ^ w21;
+	mf32 w44 = w36 & w43;
+	mf32 w45 = w30 ^ w44;
+	mf32 w46 = w31 ^ w22;
+	mf32 w47 = w36 & w46;
+	mf32 w48 = w31 ^ w47;
+	mf32 w49 = w32 ^ w23;
+	mf32 w50 = w36 & w49;
+	mf32 w51 = w32 ^ w50;
+	mf32 w52 = w33 ^ w24;
+	mf32 w53 = w36 & w52;
+	mf32 w54 = w33 ^ w53;
+	mf32 w55 = w34 ^ w25;
+	mf32 w56 = w36 & w55;
+	mf32 w57 = w34 ^ w56;
+	mf32 w58 = w35 ^ w26;
+	mf32 w59 = w36 & w58;
+	mf32 w60 = w35 ^ w59;
+	r[0] = w39;
+	r[1] = w42;
+	r[2] = w45;
+	r[3] = w48;
+	r[4] = w51;
+	r[5] = w54;
+	r[6] = w57;
+	r[7] = w60;
+}
+
 mf32_routine void p256_mf_c32_mf_product_eaff1c753db0(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8, mf32 w9, mf32 w10, mf32 w11, mf32 w12, mf32 w13, mf32 w14, mf32 w15, mf32 w16)
 {
 	mf32 c;
@@ -1023,99 +1080,36 @@ mf32_routine void p256_mf_c32_mf_half_676bcaf12227(mf32 *r, mf32 w1, mf32 w2, mf
 	r[7] = w27;
 }
 
-mf32_routine void p256_mf_c32_mf_sum_3fc6c90eb026(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8)
+mf32_routine void p256_mf_c32_mf_sum_051459a36b57(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8, mf32 w9, mf32 w10, mf32 w11, mf32 w12, mf32 w13, mf32 w14, mf32 w15, mf32 w16)
 {
 	mf32 c;
-	mf32 w9; mf32 w10 = mf32_mul(&w9, w1, 3);
-	mf32 w11; mf32 w12 = mf32_mul(&w11, w2, 3);
-	mf32 w13 = mf32_add(&c, w12, w9, 0);
-	mf32 w14 = mf32_add_last(w11, 0, c);
-	mf32 w15; mf32 w16 = mf32_mul(&w15, w3, 3);
-	mf32 w17 = mf32_add(&c, w16, w14, 0);
-	mf32 w18 = mf32_add_last(w15, 0, c);
-	mf32 w19; mf32 w20 = mf32_mul(&w19, w4, 3);
-	mf32 w21 = mf32_add(&c, w20, w18, 0);
-	mf32 w22 = mf32_add_last(w19, 0, c);
-	mf32 w23; mf32 w24 = mf32_mul(&w23, w5, 3);
-	mf32 w25 = mf32_add(&c, w24, w22, 0);
-	mf32 w26 = mf32_add_last(w23, 0, c);
-	mf32 w27; mf32 w28 = mf32_mul(&w27, w6, 3);
-	mf32 w29 = mf32_add(&c, w28, w26, 0);
-	mf32 w30 = mf32_add_last(w27, 0, c);
-	mf32 w31; mf32 w32 = mf32_mul(&w31, w7, 3);
-	mf32 w33 = mf32_add(&c, w32, w30, 0);
-	mf32 w34 = mf32_add_last(w31, 0, c);
-	mf32 w35; mf32 w36 = mf32_mul(&w35, w8, 3);
-	mf32 w37 = mf32_add(&c, w36, w34, 0);
-	mf32 w38 = mf32_add_last(w35, 0, c);
-	mf32 w39 = mf32_add(&c, w38, w10, 0);
-	mf32 w40 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w41 = mf32_add(&c, w13, w40, 0);
-	mf32 w42 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w43 = mf32_add(&c, w17, w42, 0);
-	mf32 w44 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w45; mf32 w46 = mf32_mul(&w45, w38, 0xffffffffu);
-	w45 = mf32_hide(w45);
-	mf32 w47 = mf32_add(&c, w46, w21, 0);
-	mf32 w48 = mf32_add_last(w45, 0, c);
-	mf32 w49 = mf32_add(&c, w47, w44, 0);
-	mf32 w50 = mf32_add_last(w48, 0, c);
-	mf32 w51; mf32 w52 = mf32_mul(&w51, w38, 0xffffffffu);
-	w51 = mf32_hide(w51);
-	mf32 w53 = mf32_add(&c, w52, w25, 0);
-	mf32 w54 = mf32_add_last(w51, 0, c);
-	mf32 w55 = mf32_add(&c, w53, w50, 0);
-	mf32 w56 = mf32_add_last(w54, 0, c);
-	mf32 w57; mf32 w58 = mf32_mul(&w57, w38, 0xffffffffu);
-	w57 = mf32_hide(w57);
-	mf32 w59 = mf32_add(&c, w58, w29, 0);
-	mf32 w60 = mf32_add_last(w57, 0, c);
-	mf32 w61 = mf32_add(&c, w59, w56, 0);
-	mf32 w62 = mf32_add_last(w60, 0, c);
-	mf32 w63; mf32 w64 = mf32_mul(&w63, w38, 0xfffffffeu);
-	w63 = mf32_hide(w63);
-	mf32 w65 = mf32_add(&c, w64, w33, 0);
-	mf32 w66 = mf32_add_last(w63, 0, c);
-	mf32 w67 = mf32_add(&c, w65, w62, 0);
-	mf32 w68 = mf32_add_last(w66, 0, c);
-	mf32 w69 = mf32_add(&c, w37, w68, 0);
-	mf32 w70 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w71 = mf32_add(&c, w70, w39, 0);
-	mf32 w72 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w73 = mf32_add(&c, w41, w72, 0);
-	mf32 w74 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w75 = mf32_add(&c, w43, w74, 0);
-	mf32 w76 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w77 = mf32_hide(0 - w70);
-	mf32 w78 = mf32_add(&c, w77, w49, 0);
-	mf32 w79 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w80 = mf32_add(&c, w78, w76, 0);
-	mf32 w81 = mf32_add_last(w79, 0, c);
-	mf32 w82 = mf32_hide(0 - w70);
-	mf32 w83 = mf32_add(&c, w82, w55, 0);
-	mf32 w84 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w85 = mf32_add(&c, w83, w81, 0);
-	mf32 w86 = mf32_add_last(w84, 0, c);
-	mf32 w87 = mf32_hide(0 - w70);
-	mf32 w88 = mf32_add(&c, w87, w61, 0);
-	mf32 w89 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w90 = mf32_add(&c, w88, w86, 0);
-	mf32 w91 = mf32_add_last(w89, 0, c);
-	mf32 w92 = mf32_hide(0 - w70);
-	mf32 w93 = w92 & 0xfffffffeu;
-	mf32 w94 = mf32_add(&c, w93, w67, 0);
-	mf32 w95 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w96 = mf32_add(&c, w94, w91, 0);
-	mf32 w97 = mf32_add_last(w95, 0, c);
-	mf32 w98 = w69 + w97;
-	r[0] = w71;
-	r[1] = w73;
-	r[2] = w75;
-	r[3] = w80;
-	r[4] = w85;
-	r[5] = w90;
-	r[6] = w96;
-	r[7] = w98;
+	mf32 w17 = mf32_add(&c, w1, w9, 0);
+	mf32 w18 = mf32_add(&c, w2, w10, c);
+	mf32 w19 = mf32_add(&c, w3, w11, c);
+	mf32 w20 = mf32_add(&c, w4, w12, c);
+	mf32 w21 = mf32_add(&c, w5, w13, c);
+	mf32 w22 = mf32_add(&c, w6, w14, c);
+	mf32 w23 = mf32_add(&c, w7, w15, c);
+	mf32 w24 = mf32_add(&c, w8, w16, c);
+	mf32 w25 = mf32_hide(0 - c);
+	mf32 w26 = mf32_hide(w25 & 1);
+	mf32 w27 = w25 & 0xfffffffeu;
+	mf32 w28 = mf32_add(&c, w17, w26, 0);
+	mf32 w29 = mf32_add(&c, w18, 0, c);
+	mf32 w30 = mf32_add(&c, w19, 0, c);
+	mf32 w31 = mf32_add(&c, w20, w25, c);
+	mf32 w32 = mf32_add(&c, w21, w25, c);
+	mf32 w33 = mf32_add(&c, w22, w25, c);
+	mf32 w34 = mf32_add(&c, w23, w27, c);
+	mf32 w35 = mf32_add_last(w24, 0, c);
+	r[0] = w28;
+	r[1] = w29;
+	r[2] = w30;
+	r[3] = w31;
+	r[4] = w32;
+	r[5] = w33;
+	r[6] = w34;
+	r[7] = w35;
 }
 
 mf32_routine void p256_mf_c32_mf_product_5269edc04d8c(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8)
@@ -1471,64 +1465,6 @@ mf32_routine void p256_mf_c32_mf_sum_674808823f69(mf32 *r, mf32 w1, mf32 w2, mf3
 	r[5] = w111;
 	r[6] = w112;
 	r[7] = w113;
-}
-
-mf32_routine void p256_mf_c32_mf_product_1729eebfd34c(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8, mf32 w9, mf32 w10, mf32 w11, mf32 w12, mf32 w13, mf32 w14, mf32 w15, mf32 w16)
-{
-	mf32 c;
-	mf32 w17[16]; p256_mf_c32_mf_product_8x8(w17, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16);
-	mf32 w18[8]; p256_mf_c32_mf_redc_8(w18, w17[0], w17[1], w17[2], w17[3], w17[4], w17[5], w17[6], w17[7]);
-	mf32 w19 = mf32_add(&c, w18[0], w17[8], 0);
-	mf32 w20 = mf32_add(&c, w18[1], w17[9], c);
-	mf32 w21 = mf32_add(&c, w18[2], w17[10], c);
-	mf32 w22 = mf32_add(&c, w18[3], w17[11], c);
-	mf32 w23 = mf32_add(&c, w18[4], w17[12], c);
-	mf32 w24 = mf32_add(&c, w18[5], w17[13], c);
-	mf32 w25 = mf32_add(&c, w18[6], w17[14], c);
-	mf32 w26 = mf32_add(&c, w18[7], w17[15], c);
-	mf32 w27 = mf32_hide(mf32_add_last((mf32)0, 0, c));
-	mf32 w28 = mf32_sub(&c, w19, 0xffffffffu, 0);
-	mf32 w29 = mf32_sub(&c, w20, 0xffffffffu, mf32_hide(c));
-	mf32 w30 = mf32_sub(&c, w21, 0xffffffffu, mf32_hide(c));
-	mf32 w31 = mf32_sub(&c, w22, 0, mf32_hide(c));
-	mf32 w32 = mf32_sub(&c, w23, 0, mf32_hide(c));
-	mf32 w33 = mf32_sub(&c, w24, 0, mf32_hide(c));
-	mf32 w34 = mf32_sub(&c, w25, 1, mf32_hide(c));
-	mf32 w35 = mf32_sub(&c, w26, 0xffffffffu, mf32_hide(c));
-	(void)(mf32_sub(&c, w27, 0, mf32_hide(c)));
-	mf32 w36 = mf32_hide(0 - c);
-	mf32 w37 = w28 ^ w19;
-	mf32 w38 = w36 & w37;
-	mf32 w39 = w28 ^ w38;
-	mf32 w40 = w29 ^ w20;
-	mf32 w41 = w36 & w40;
-	mf32 w42 = w29 ^ w41;
-	mf32 w43 = w30 ^ w21;
-	mf32 w44 = w36 & w43;
-	mf32 w45 = w30 ^ w44;
-	mf32 w46 = w31 ^ w22;
-	mf32 w47 = w36 & w46;
-	mf32 w48 = w31 ^ w47;
-	mf32 w49 = w32 ^ w23;
-	mf32 w50 = w36 & w49;
-	mf32 w51 = w32 ^ w50;
-	mf32 w52 = w33 ^ w24;
-	mf32 w53 = w36 & w52;
-	mf32 w54 = w33 ^ w53;
-	mf32 w55 = w34 ^ w25;
-	mf32 w56 = w36 & w55;
-	mf32 w57 = w34 ^ w56;
-	mf32 w58 = w35 ^ w26;
-	mf32 w59 = w36 & w58;
-	mf32 w60 = w35 ^ w59;
-	r[0] = w39;
-	r[1] = w42;
-	r[2] = w45;
-	r[3] = w48;
-	r[4] = w51;
-	r[5] = w54;
-	r[6] = w57;
-	r[7] = w60;
 }
 
 mf32_routine void p256_mf_c32_mf_sum_dad75146c537(mf32 *r, mf32 w1, mf32 w2, mf32 w3, mf32 w4, mf32 w5, mf32 w6, mf32 w7, mf32 w8, mf32 w9, mf32 w10, mf32 w11, mf32 w12, mf32 w13, mf32 w14, mf32 w15, mf32 w16, mf32 w17, mf32 w18, mf32 w19, mf32 w20, mf32 w21, mf32 w22, mf32 w23, mf32 w24, mf32 w25, mf32 w26, mf32 w27, mf32 w28, mf32 w29, mf32 w30, mf32 w31, mf32 w32)
@@ -3443,17 +3379,17 @@ void p256_mf_c32_mf_double(void *arg0, const void *arg1)
 	/* t5 = X1 - t2  < p */
 	mf32 t5_7_[8]; p256_mf_c32_mf_sum_a89af7049409(t5_7_, t2_7_[0], t2_7_[1], t2_7_[2], t2_7_[3], t2_7_[4], t2_7_[5], t2_7_[6], t2_7_[7], X1_0, X1_1, X1_2, X1_3, X1_4, X1_5, X1_6, X1_7);
 
-	/* t7 = t5*t6  < 1.01p */
-	mf32 t7_7_[8]; p256_mf_c32_mf_product_eaff1c753db0(t7_7_, t6_7_[0], t6_7_[1], t6_7_[2], t6_7_[3], t6_7_[4], t6_7_[5], t6_7_[6], t6_7_[7], t5_7_[0], t5_7_[1], t5_7_[2], t5_7_[3], t5_7_[4], t5_7_[5], t5_7_[6], t5_7_[7]);
+	/* t7 = t5*t6  < p */
+	mf32 t7_7_[8]; p256_mf_c32_mf_product_1729eebfd34c(t7_7_, t6_7_[0], t6_7_[1], t6_7_[2], t6_7_[3], t6_7_[4], t6_7_[5], t6_7_[6], t6_7_[7], t5_7_[0], t5_7_[1], t5_7_[2], t5_7_[3], t5_7_[4], t5_7_[5], t5_7_[6], t5_7_[7]);
 
 	/* t1 = X1*YY  < 1.01p */
 	mf32 t1_7_[8]; p256_mf_c32_mf_product_eaff1c753db0(t1_7_, YY_7_[0], YY_7_[1], YY_7_[2], YY_7_[3], YY_7_[4], YY_7_[5], YY_7_[6], YY_7_[7], X1_0, X1_1, X1_2, X1_3, X1_4, X1_5, X1_6, X1_7);
 
-	/* t8 = t7/2  < 1.01p */
+	/* t8 = t7/2  < p */
 	mf32 t8_7_[8]; p256_mf_c32_mf_half_676bcaf12227(t8_7_, t7_7_[0], t7_7_[1], t7_7_[2], t7_7_[3], t7_7_[4], t7_7_[5], t7_7_[6], t7_7_[7]);
 
-	/* L = 3*t8  < 1.01p */
-	mf32 L_7_[8]; p256_mf_c32_mf_sum_3fc6c90eb026(L_7_, t8_7_[0], t8_7_[1], t8_7_[2], t8_7_[3], t8_7_[4], t8_7_[5], t8_7_[6], t8_7_[7]);
+	/* L = t7 + t8  < 1.01p */
+	mf32 L_7_[8]; p256_mf_c32_mf_sum_051459a36b57(L_7_, t7_7_[0], t7_7_[1], t7_7_[2], t7_7_[3], t7_7_[4], t7_7_[5], t7_7_[6], t7_7_[7], t8_7_[0], t8_7_[1], t8_7_[2], t8_7_[3], t8_7_[4], t8_7_[5], t8_7_[6], t8_7_[7]);
 
 	/* t9 = L^2  < 2.01p */
 	mf32 t9_8_[9]; p256_mf_c32_mf_product_5269edc04d8c(t9_8_, L_7_[0], L_7_[1], L_7_[2], L_7_[3], L_7_[4], L_7_[5], L_7_[6], L_7_[7]);
@@ -3494,12 +3430,13 @@ void p256_mf_c32_mf_double(void *arg0, const void *arg1)
 	mf32_within(0, Y1_0, Y1_1, Y1_2, Y1_3, Y1_4, Y1_5, Y1_6, Y1_7);
 	mf32_within(0, X1_0, X1_1, X1_2, X1_3, X1_4, X1_5, X1_6, X1_7);
 	mf32_within(0, t5_7_[0], t5_7_[1], t5_7_[2], t5_7_[3], t5_7_[4], t5_7_[5], t5_7_[6], t5_7_[7]);
-	mf32_within(1, t8_7_[0], t8_7_[1], t8_7_[2], t8_7_[3], t8_7_[4], t8_7_[5], t8_7_[6], t8_7_[7]);
-	mf32_within(2, t9_8_[0], t9_8_[1], t9_8_[2], t9_8_[3], t9_8_[4], t9_8_[5], t9_8_[6], t9_8_[7], t9_8_[8]);
+	mf32_within(0, t7_7_[0], t7_7_[1], t7_7_[2], t7_7_[3], t7_7_[4], t7_7_[5], t7_7_[6], t7_7_[7]);
+	mf32_within(0, t8_7_[0], t8_7_[1], t8_7_[2], t8_7_[3], t8_7_[4], t8_7_[5], t8_7_[6], t8_7_[7]);
+	mf32_within(1, t9_8_[0], t9_8_[1], t9_8_[2], t9_8_[3], t9_8_[4], t9_8_[5], t9_8_[6], t9_8_[7], t9_8_[8]);
 	mf32_within(0, X3_7_[0], X3_7_[1], X3_7_[2], X3_7_[3], X3_7_[4], X3_7_[5], X3_7_[6], X3_7_[7]);
 	mf32_within(0, t4_7_[0], t4_7_[1], t4_7_[2], t4_7_[3], t4_7_[4], t4_7_[5], t4_7_[6], t4_7_[7]);
-	mf32_within(3, t11_15_[0], t11_15_[1], t11_15_[2], t11_15_[3], t11_15_[4], t11_15_[5], t11_15_[6], t11_15_[7], t11_15_[8], t11_15_[9], t11_15_[10], t11_15_[11], t11_15_[12], t11_15_[13], t11_15_[14], t11_15_[15]);
-	mf32_within(3, t3_15_[0], t3_15_[1], t3_15_[2], t3_15_[3], t3_15_[4], t3_15_[5], t3_15_[6], t3_15_[7], t3_15_[8], t3_15_[9], t3_15_[10], t3_15_[11], t3_15_[12], t3_15_[13], t3_15_[14], t3_15_[15]);
+	mf32_within(2, t11_15_[0], t11_15_[1], t11_15_[2], t11_15_[3], t11_15_[4], t11_15_[5], t11_15_[6], t11_15_[7], t11_15_[8], t11_15_[9], t11_15_[10], t11_15_[11], t11_15_[12], t11_15_[13], t11_15_[14], t11_15_[15]);
+	mf32_within(2, t3_15_[0], t3_15_[1], t3_15_[2], t3_15_[3], t3_15_[4], t3_15_[5], t3_15_[6], t3_15_[7], t3_15_[8], t3_15_[9], t3_15_[10], t3_15_[11], t3_15_[12], t3_15_[13], t3_15_[14], t3_15_[15]);
 	mf32_within(0, Y3_7_[0], Y3_7_[1], Y3_7_[2], Y3_7_[3], Y3_7_[4], Y3_7_[5], Y3_7_[6], Y3_7_[7]);
 }
 
@@ -3610,11 +3547,11 @@ void p256_mf_c32_mf_add(void *arg0, const void *arg1, const void *arg2)
 	mf32_within(0, X1_0, X1_1, X1_2, X1_3, X1_4, X1_5, X1_6, X1_7);
 	mf32_within(0, y2_0, y2_1, y2_2, y2_3, y2_4, y2_5, y2_6, y2_7);
 	mf32_within(0, Y1_0, Y1_1, Y1_2, Y1_3, Y1_4, Y1_5, Y1_6, Y1_7);
-	mf32_within(2, t5_8_[0], t5_8_[1], t5_8_[2], t5_8_[3], t5_8_[4], t5_8_[5], t5_8_[6], t5_8_[7], t5_8_[8]);
+	mf32_within(1, t5_8_[0], t5_8_[1], t5_8_[2], t5_8_[3], t5_8_[4], t5_8_[5], t5_8_[6], t5_8_[7], t5_8_[8]);
 	mf32_within(0, X3_7_[0], X3_7_[1], X3_7_[2], X3_7_[3], X3_7_[4], X3_7_[5], X3_7_[6], X3_7_[7]);
 	mf32_within(0, Z3_7_[0], Z3_7_[1], Z3_7_[2], Z3_7_[3], Z3_7_[4], Z3_7_[5], Z3_7_[6], Z3_7_[7]);
-	mf32_within(3, t7_15_[0], t7_15_[1], t7_15_[2], t7_15_[3], t7_15_[4], t7_15_[5], t7_15_[6], t7_15_[7], t7_15_[8], t7_15_[9], t7_15_[10], t7_15_[11], t7_15_[12], t7_15_[13], t7_15_[14], t7_15_[15]);
-	mf32_within(4, t8_15_[0], t8_15_[1], t8_15_[2], t8_15_[3], t8_15_[4], t8_15_[5], t8_15_[6], t8_15_[7], t8_15_[8], t8_15_[9], t8_15_[10], t8_15_[11], t8_15_[12], t8_15_[13], t8_15_[14], t8_15_[15]);
+	mf32_within(2, t7_15_[0], t7_15_[1], t7_15_[2], t7_15_[3], t7_15_[4], t7_15_[5], t7_15_[6], t7_15_[7], t7_15_[8], t7_15_[9], t7_15_[10], t7_15_[11], t7_15_[12], t7_15_[13], t7_15_[14], t7_15_[15]);
+	mf32_within(3, t8_15_[0], t8_15_[1], t8_15_[2], t8_15_[3], t8_15_[4], t8_15_[5], t8_15_[6], t8_15_[7], t8_15_[8], t8_15_[9], t8_15_[10], t8_15_[11], t8_15_[12], t8_15_[13], t8_15_[14], t8_15_[15]);
 	mf32_within(0, Y3_7_[0], Y3_7_[1], Y3_7_[2], Y3_7_[3], Y3_7_[4], Y3_7_[5], Y3_7_[6], Y3_7_[7]);
 }
 
@@ -3732,7 +3669,7 @@ void p256_mf_c32_mf_shared_add(void *arg0, void *arg1, const void *arg2, const v
 	mf32_within(0, Y2_0, Y2_1, Y2_2, Y2_3, Y2_4, Y2_5, Y2_6, Y2_7);
 	mf32_within(0, r_7_[0], r_7_[1], r_7_[2], r_7_[3], r_7_[4], r_7_[5], r_7_[6], r_7_[7]);
 	mf32_within(0, X1p_7_[0], X1p_7_[1], X1p_7_[2], X1p_7_[3], X1p_7_[4], X1p_7_[5], X1p_7_[6], X1p_7_[7]);
-	mf32_within(5, t2_8_[0], t2_8_[1], t2_8_[2], t2_8_[3], t2_8_[4], t2_8_[5], t2_8_[6], t2_8_[7], t2_8_[8]);
+	mf32_within(4, t2_8_[0], t2_8_[1], t2_8_[2], t2_8_[3], t2_8_[4], t2_8_[5], t2_8_[6], t2_8_[7], t2_8_[8]);
 	mf32_within(0, X3_7_[0], X3_7_[1], X3_7_[2], X3_7_[3], X3_7_[4], X3_7_[5], X3_7_[6], X3_7_[7]);
 	mf32_within(0, t3_7_[0], t3_7_[1], t3_7_[2], t3_7_[3], t3_7_[4], t3_7_[5], t3_7_[6], t3_7_[7]);
 	mf32_within(0, t4_7_[0], t4_7_[1], t4_7_[2], t4_7_[3], t4_7_[4], t4_7_[5], t4_7_[6], t4_7_[7]);
@@ -3785,8 +3722,8 @@ void p256_mf_c32_mf_residue(void *arg0, const void *arg1)
 
 	mf32_within(0, x_0, x_1, x_2, x_3, x_4, x_5, x_6, x_7);
 	mf32_within(0, y_0, y_1, y_2, y_3, y_4, y_5, y_6, y_7);
-	mf32_within(6, t1_15_[0], t1_15_[1], t1_15_[2], t1_15_[3], t1_15_[4], t1_15_[5], t1_15_[6], t1_15_[7], t1_15_[8], t1_15_[9], t1_15_[10], t1_15_[11], t1_15_[12], t1_15_[13], t1_15_[14], t1_15_[15]);
-	mf32_within(4, t4_15_[0], t4_15_[1], t4_15_[2], t4_15_[3], t4_15_[4], t4_15_[5], t4_15_[6], t4_15_[7], t4_15_[8], t4_15_[9], t4_15_[10], t4_15_[11], t4_15_[12], t4_15_[13], t4_15_[14], t4_15_[15]);
+	mf32_within(5, t1_15_[0], t1_15_[1], t1_15_[2], t1_15_[3], t1_15_[4], t1_15_[5], t1_15_[6], t1_15_[7], t1_15_[8], t1_15_[9], t1_15_[10], t1_15_[11], t1_15_[12], t1_15_[13], t1_15_[14], t1_15_[15]);
+	mf32_within(3, t4_15_[0], t4_15_[1], t4_15_[2], t4_15_[3], t4_15_[4], t4_15_[5], t4_15_[6], t4_15_[7], t4_15_[8], t4_15_[9], t4_15_[10], t4_15_[11], t4_15_[12], t4_15_[13], t4_15_[14], t4_15_[15]);
 	mf32_within(0, t5_7_[0], t5_7_[1], t5_7_[2], t5_7_[3], t5_7_[4], t5_7_[5], t5_7_[6], t5_7_[7]);
 }
 

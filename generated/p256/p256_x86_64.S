@@ -961,7 +961,7 @@ mf_function p256_mf_x86_64_mf_double
 	adcq %r14, %r8 /* r8 = w39 */
 	adcq $0, %r9 /* r9 = w40 */
 	adcq %r15, %r11 /* r11 = w41 */
-	/* t7 = t5*t6  < 1.01p */
+	/* t7 = t5*t6  < p */
 	movq %rax, %rdx
 	mulxq %rcx, %rbp, %r14 /* rbp = w42 */
 	movq %rdi, 16(%rsp)
@@ -1055,165 +1055,146 @@ mf_function p256_mf_x86_64_mf_double
 	adcq %r8, %r11 /* r11 = w53 */
 	movl $0, %eax
 	adcq $0, %rax /* rax = w54 */
-	movabsq $0xffffffff00000000, %r8
-	imulq %rax, %r8
-	imulq $-1, %rax, %rsi
-	movl $4294967294, %edi
-	imulq %rax, %rdi
-	addq %rax, %r9 /* r9 = w55 */
-	adcq %r8, %rcx /* rcx = w56 */
-	adcq %rsi, %r10 /* r10 = w57 */
-	adcq %rdi, %r11 /* r11 = w58 */
-	/* t8 = t7/2  < 1.01p */
-	btq $0, %r9
-	sbbq %rax, %rax
-	movl %eax, %r8d
-	movabsq $0xffffffff00000001, %rsi
-	andq %rax, %rsi
-	addq %rax, %r9
-	adcq %r8, %rcx
-	adcq $0, %r10
-	adcq %rsi, %r11
-	movl $0, %eax
-	adcq $0, %rax
-	shrdq $1, %rcx, %r9 /* r9 = w59 */
-	shrdq $1, %r10, %rcx /* rcx = w60 */
-	shrdq $1, %r11, %r10 /* r10 = w61 */
-	shrdq $1, %rax, %r11 /* r11 = w62 */
+	movq %r9, %r8
+	subq $-1, %r8
+	movq %rcx, %rsi
+	sbbq p256_mf_data_x86_64_mf_double+16(%rip), %rsi
+	movq %r10, %rdi
+	sbbq $0, %rdi
+	movq %r11, %rbp
+	sbbq p256_mf_data_x86_64_mf_double+8(%rip), %rbp
+	sbbq $0, %rax
+	cmovcq %r9, %r8 /* r8 = w55 */
+	cmovcq %rcx, %rsi /* rsi = w56 */
+	cmovcq %r10, %rdi /* rdi = w57 */
+	cmovcq %r11, %rbp /* rbp = w58 */
 	/* t1 = X1*YY  < p */
 	movq 40(%rsp), %rdx
 	movq 48(%rsp), %rax
-	mulxq (%rax), %r8, %rsi /* r8 = w63 */
-	mulxq 8(%rax), %rdi, %rbp
-	addq %rdi, %rsi
-	mulxq 16(%rax), %rdi, %rbx
-	adcq %rbp, %rdi
-	mulxq 24(%rax), %rbp, %r12
-	adcq %rbp, %rbx
+	mulxq (%rax), %rcx, %r9 /* rcx = w59 */
+	mulxq 8(%rax), %r10, %r11
+	addq %r10, %r9
+	mulxq 16(%rax), %r10, %rbx
+	adcq %r11, %r10
+	mulxq 24(%rax), %r11, %r12
+	adcq %r11, %rbx
 	adcq $0, %r12
-	xorl %ebp, %ebp
+	xorl %r11d, %r11d
 	movq 16(%rsp), %rdx
 	mulxq (%rax), %r13, %r14
-	adcxq %r13, %rsi /* rsi = w64 */
-	adcxq %r14, %rdi
+	adcxq %r13, %r9 /* r9 = w60 */
+	adcxq %r14, %r10
 	mulxq 8(%rax), %r13, %r14
-	adoxq %r13, %rdi
+	adoxq %r13, %r10
 	mulxq 16(%rax), %r13, %r15
 	adcxq %r13, %rbx
 	adoxq %r14, %rbx
 	adcxq %r15, %r12
 	mulxq 24(%rax), %r13, %r14
 	adoxq %r13, %r12
-	adcxq %rbp, %r14
-	adoxq %rbp, %r14
-	xorl %ebp, %ebp
+	adcxq %r11, %r14
+	adoxq %r11, %r14
+	xorl %r11d, %r11d
 	movq 32(%rsp), %rdx
 	mulxq (%rax), %r13, %r15
-	adcxq %r13, %rdi /* rdi = w65 */
+	adcxq %r13, %r10 /* r10 = w61 */
 	adcxq %r15, %rbx
 	mulxq 8(%rax), %r13, %r15
 	adoxq %r13, %rbx
-	movq %r11, 8(%rsp)
-	mulxq 16(%rax), %r13, %r11
+	movq %rbp, 8(%rsp)
+	mulxq 16(%rax), %r13, %rbp
 	adcxq %r13, %r12
 	adoxq %r15, %r12
-	adcxq %r11, %r14
-	mulxq 24(%rax), %r11, %r13
-	adoxq %r11, %r14
-	adcxq %rbp, %r13
-	adoxq %rbp, %r13
+	adcxq %rbp, %r14
+	mulxq 24(%rax), %rbp, %r13
+	adoxq %rbp, %r14
+	adcxq %r11, %r13
+	adoxq %r11, %r13
 	xorl %r11d, %r11d
 	movq 24(%rsp), %rdx
 	mulxq (%rax), %rbp, %r15
-	adcxq %rbp, %rbx /* rbx = w66 */
+	adcxq %rbp, %rbx /* rbx = w62 */
 	adcxq %r15, %r12
 	mulxq 8(%rax), %rbp, %r15
-	adoxq %rbp, %r12 /* r12 = w67 */
-	movq %r10, (%rsp)
-	mulxq 16(%rax), %rbp, %r10
+	adoxq %rbp, %r12 /* r12 = w63 */
+	movq %rdi, (%rsp)
+	mulxq 16(%rax), %rbp, %rdi
 	adcxq %rbp, %r14
-	adoxq %r15, %r14 /* r14 = w68 */
-	adcxq %r10, %r13
-	mulxq 24(%rax), %r10, %rbp
-	adoxq %r10, %r13 /* r13 = w69 */
+	adoxq %r15, %r14 /* r14 = w64 */
+	adcxq %rdi, %r13
+	mulxq 24(%rax), %rdi, %rbp
+	adoxq %rdi, %r13 /* r13 = w65 */
 	adcxq %r11, %rbp
-	adoxq %r11, %rbp /* rbp = w70 */
-	movq %r8, %rdx
-	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %r10, %r11
-	addq %r10, %rsi
-	adcq %r11, %rdi
-	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %r8, %r10
-	adcq %r8, %rbx
-	adcq $0, %r10
-	movq %rsi, %rdx
-	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %r8, %r11
-	addq %r8, %rdi
-	adcq %r11, %rbx
-	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %r8, %r11
-	adcq %r8, %r10
+	adoxq %r11, %rbp /* rbp = w66 */
+	movq %rcx, %rdx
+	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %r11, %rdi
+	addq %r11, %r9
+	adcq %rdi, %r10
+	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rcx, %r11
+	adcq %rcx, %rbx
 	adcq $0, %r11
-	movq %rdi, %rdx
-	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %r8, %rsi
-	addq %r8, %rbx
-	adcq %rsi, %r10
-	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %r8, %rsi
-	adcq %r8, %r11
-	adcq $0, %rsi
-	movq %rbx, %rdx
-	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %r8, %rdi
-	addq %r8, %r10
+	movq %r9, %rdx
+	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rcx, %rdi
+	addq %rcx, %r10
+	adcq %rdi, %rbx
+	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rcx, %r9
+	adcq %rcx, %r11
+	adcq $0, %r9
+	movq %r10, %rdx
+	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rcx, %rdi
+	addq %rcx, %rbx
 	adcq %rdi, %r11
-	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %r8, %rdi
-	adcq %r8, %rsi
+	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rcx, %r10
+	adcq %rcx, %r9
+	adcq $0, %r10
+	movq %rbx, %rdx
+	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rcx, %rdi
+	addq %rcx, %r11
+	adcq %rdi, %r9
+	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rcx, %rdi
+	adcq %rcx, %r10
 	adcq $0, %rdi
-	addq %r12, %r10 /* r10 = w71 */
-	adcq %r14, %r11 /* r11 = w72 */
-	adcq %r13, %rsi /* rsi = w73 */
-	adcq %rbp, %rdi /* rdi = w74 */
-	movl $0, %r8d
-	adcq $0, %r8 /* r8 = w75 */
-	movq %r10, %rbp
+	addq %r12, %r11 /* r11 = w67 */
+	adcq %r14, %r9 /* r9 = w68 */
+	adcq %r13, %r10 /* r10 = w69 */
+	adcq %rbp, %rdi /* rdi = w70 */
+	movl $0, %ecx
+	adcq $0, %rcx /* rcx = w71 */
+	movq %r11, %rbp
 	subq $-1, %rbp
-	movq %r11, %rbx
+	movq %r9, %rbx
 	sbbq p256_mf_data_x86_64_mf_double+16(%rip), %rbx
-	movq %rsi, %r12
+	movq %r10, %r12
 	sbbq $0, %r12
 	movq %rdi, %r13
 	sbbq p256_mf_data_x86_64_mf_double+8(%rip), %r13
-	sbbq $0, %r8
-	cmovcq %r10, %rbp /* rbp = w76 */
-	cmovcq %r11, %rbx /* rbx = w77 */
-	cmovcq %rsi, %r12 /* r12 = w78 */
-	cmovcq %rdi, %r13 /* r13 = w79 */
-	/* L = 3*t8  < 1.01p */
-	movq %r9, %r8
-	addq %r9, %r8
-	movq %rcx, %r10
-	adcq %rcx, %r10
+	sbbq $0, %rcx
+	cmovcq %r11, %rbp /* rbp = w72 */
+	cmovcq %r9, %rbx /* rbx = w73 */
+	cmovcq %r10, %r12 /* r12 = w74 */
+	cmovcq %rdi, %r13 /* r13 = w75 */
+	/* t8 = t7/2  < p */
+	btq $0, %r8
+	sbbq %rcx, %rcx
+	movl %ecx, %r9d
+	movabsq $0xffffffff00000001, %r10
+	andq %rcx, %r10
+	addq %r8, %rcx
+	adcq %rsi, %r9
 	movq (%rsp), %r11
-	adcq (%rsp), %r11
-	movq 8(%rsp), %rsi
-	adcq 8(%rsp), %rsi
+	adcq $0, %r11
+	adcq 8(%rsp), %r10
 	movl $0, %edi
 	adcq $0, %rdi
-	addq %r9, %r8 /* r8 = w80 */
-	adcq %rcx, %r10 /* r10 = w81 */
-	adcq (%rsp), %r11 /* r11 = w82 */
-	adcq 8(%rsp), %rsi /* rsi = w83 */
-	adcq $0, %rdi /* rdi = w84 */
-	movl $4294967295, %ecx
-	imulq %rdi, %rcx
-	movabsq $0x100000000, %r9
-	imulq %rdi, %r9
-	movl $0, %r14d
-	subq %r9, %r14 /* r14 = w85 */
-	movl $0, %r9d
-	sbbq $0, %r9 /* r9 = w86 */
-	sbbq $0, %rcx /* rcx = w87 */
-	addq %rdi, %r8
-	adcq %r14, %r10
-	adcq %r9, %r11
-	adcq %rcx, %rsi
+	shrdq $1, %r9, %rcx /* rcx = w76 */
+	shrdq $1, %r11, %r9 /* r9 = w77 */
+	shrdq $1, %r10, %r11 /* r11 = w78 */
+	shrdq $1, %rdi, %r10 /* r10 = w79 */
+	/* L = t7 + t8  < 1.01p */
+	addq %rcx, %r8
+	adcq %r9, %rsi
+	adcq (%rsp), %r11
+	adcq 8(%rsp), %r10
 	sbbq %rcx, %rcx
 	movl $1, %r9d
 	andq %rcx, %r9
@@ -1221,20 +1202,20 @@ mf_function p256_mf_x86_64_mf_double
 	andq %rcx, %rdi
 	movl $4294967294, %r14d
 	andq %rcx, %r14
-	addq %r9, %r8 /* r8 = w88 */
-	adcq %rdi, %r10 /* r10 = w89 */
-	adcq %rcx, %r11 /* r11 = w90 */
-	adcq %r14, %rsi /* rsi = w91 */
+	addq %r9, %r8 /* r8 = w80 */
+	adcq %rdi, %rsi /* rsi = w81 */
+	adcq %rcx, %r11 /* r11 = w82 */
+	adcq %r14, %r10 /* r10 = w83 */
 	/* t9 = L^2  < 2.01p */
 	movq %r8, %rdx
-	mulxq %r10, %rcx, %r9
-	mulxq %rsi, %rdi, %r14
+	mulxq %rsi, %rcx, %r9
+	mulxq %r10, %rdi, %r14
 	mulxq %r11, %r15, %rax
 	addq %r15, %r9
 	adcq %rax, %rdi
 	adcq $0, %r14
-	movq %r10, %rdx
-	mulxq %rsi, %rax, %r15
+	movq %rsi, %rdx
+	mulxq %r10, %rax, %r15
 	addq %rax, %r14
 	adcq $0, %r15
 	movq %r13, 8(%rsp)
@@ -1243,7 +1224,7 @@ mf_function p256_mf_x86_64_mf_double
 	adcq %r13, %r14
 	adcq $0, %r15
 	movq %r11, %rdx
-	mulxq %rsi, %rax, %r13
+	mulxq %r10, %rax, %r13
 	addq %rax, %r15
 	adcq $0, %r13
 	xorl %eax, %eax
@@ -1254,14 +1235,14 @@ mf_function p256_mf_x86_64_mf_double
 	adoxq %r12, %rcx
 	adcxq %r9, %r9
 	movq %rdx, %r12
-	movq %r10, %rdx
+	movq %rsi, %rdx
 	movq %r12, 88(%rsp)
-	mulxq %r10, %r10, %r12
-	adoxq %r10, %r9
+	mulxq %rsi, %rsi, %r12
+	adoxq %rsi, %r9
 	adcxq %rdi, %rdi
 	adoxq %r12, %rdi
 	adcxq %r14, %r14
-	movq %rdx, %r10
+	movq %rdx, %rsi
 	movq %r11, %rdx
 	mulxq %r11, %r12, %r11
 	adoxq %r12, %r14
@@ -1269,11 +1250,11 @@ mf_function p256_mf_x86_64_mf_double
 	adoxq %r11, %r15
 	adcxq %r13, %r13
 	movq %rdx, %r11
-	movq %rsi, %rdx
-	mulxq %rsi, %r12, %rsi
+	movq %r10, %rdx
+	mulxq %r10, %r12, %r10
 	adoxq %r12, %r13
-	adcxq %rax, %rsi
-	adoxq %rax, %rsi
+	adcxq %rax, %r10
+	adoxq %rax, %r10
 	movq %rdx, %rax
 	movq %r8, %rdx
 	movq %rax, 96(%rsp)
@@ -1304,15 +1285,15 @@ mf_function p256_mf_x86_64_mf_double
 	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %rdi
 	adcq %rax, %r9
 	adcq $0, %rdi
-	addq %r14, %r8 /* r8 = w92 */
-	adcq %r15, %rcx /* rcx = w93 */
-	adcq %r13, %r9 /* r9 = w94 */
-	adcq %rsi, %rdi /* rdi = w95 */
+	addq %r14, %r8 /* r8 = w84 */
+	adcq %r15, %rcx /* rcx = w85 */
+	adcq %r13, %r9 /* r9 = w86 */
+	adcq %r10, %rdi /* rdi = w87 */
 	movl $0, %eax
-	adcq $0, %rax /* rax = w96 */
+	adcq $0, %rax /* rax = w88 */
 	/* X3 = t9 - 2*t1  < p */
-	movq %rbp, %rsi
-	addq %rbp, %rsi
+	movq %rbp, %r10
+	addq %rbp, %r10
 	movq %rbx, %r12
 	adcq %rbx, %r12
 	movq (%rsp), %r13
@@ -1323,182 +1304,182 @@ mf_function p256_mf_x86_64_mf_double
 	adcq $0, %r15
 	movq %r11, 104(%rsp)
 	movq $-2, %r11
-	subq %rsi, %r11
-	movabsq $0x1ffffffff, %rsi
-	sbbq %r12, %rsi
+	subq %r10, %r11
+	movabsq $0x1ffffffff, %r10
+	sbbq %r12, %r10
 	movl $0, %r12d
 	sbbq %r13, %r12
 	movabsq $0xfffffffe00000002, %r13
 	sbbq %r14, %r13
 	movl $1, %r14d
 	sbbq %r15, %r14
-	addq %r11, %r8 /* r8 = w97 */
-	adcq %rsi, %rcx /* rcx = w98 */
-	adcq %r12, %r9 /* r9 = w99 */
-	adcq %r13, %rdi /* rdi = w100 */
-	adcq %r14, %rax /* rax = w101 */
-	leaq 1(%rax), %rax /* rax = w102 */
-	movl $4294967295, %r11d
+	addq %r11, %r8 /* r8 = w89 */
+	adcq %r10, %rcx /* rcx = w90 */
+	adcq %r12, %r9 /* r9 = w91 */
+	adcq %r13, %rdi /* rdi = w92 */
+	adcq %r14, %rax /* rax = w93 */
+	leaq 1(%rax), %rax /* rax = w94 */
+	movl $4294967295, %r10d
+	imulq %rax, %r10
+	movabsq $0x100000000, %r11
 	imulq %rax, %r11
-	movabsq $0x100000000, %rsi
-	imulq %rax, %rsi
 	movl $0, %r12d
-	subq %rsi, %r12 /* r12 = w103 */
-	movl $0, %esi
-	sbbq $0, %rsi /* rsi = w104 */
-	sbbq $0, %r11 /* r11 = w105 */
+	subq %r11, %r12 /* r12 = w95 */
+	movl $0, %r11d
+	sbbq $0, %r11 /* r11 = w96 */
+	sbbq $0, %r10 /* r10 = w97 */
 	addq %rax, %r8
 	adcq %r12, %rcx
-	adcq %rsi, %r9
-	adcq %r11, %rdi
+	adcq %r11, %r9
+	adcq %r10, %rdi
 	movq $-1, %rax
 	cmovcq p256_mf_data_x86_64_mf_double+24(%rip), %rax
-	movl $4294967295, %r11d
+	movl $4294967295, %r10d
+	cmovcq p256_mf_data_x86_64_mf_double+24(%rip), %r10
+	movabsq $0xffffffff00000001, %r11
 	cmovcq p256_mf_data_x86_64_mf_double+24(%rip), %r11
-	movabsq $0xffffffff00000001, %rsi
-	cmovcq p256_mf_data_x86_64_mf_double+24(%rip), %rsi
-	addq %rax, %r8 /* r8 = w106 */
-	adcq %r11, %rcx /* rcx = w107 */
-	adcq $0, %r9 /* r9 = w108 */
-	adcq %rsi, %rdi /* rdi = w109 */
+	addq %rax, %r8 /* r8 = w98 */
+	adcq %r10, %rcx /* rcx = w99 */
+	adcq $0, %r9 /* r9 = w100 */
+	adcq %r11, %rdi /* rdi = w101 */
 	/* t10 = t1 - X3  < p */
 	subq %r8, %rbp
 	sbbq %rcx, %rbx
 	movq (%rsp), %rax
 	sbbq %r9, %rax
-	movq 8(%rsp), %r11
-	sbbq %rdi, %r11
-	sbbq %rsi, %rsi
-	movl %esi, %r12d
+	movq 8(%rsp), %r10
+	sbbq %rdi, %r10
+	sbbq %r11, %r11
+	movl %r11d, %r12d
 	movabsq $0xffffffff00000001, %r13
-	andq %rsi, %r13
-	addq %rsi, %rbp /* rbp = w110 */
-	adcq %r12, %rbx /* rbx = w111 */
-	adcq $0, %rax /* rax = w112 */
-	adcq %r13, %r11 /* r11 = w113 */
+	andq %r11, %r13
+	addq %r11, %rbp /* rbp = w102 */
+	adcq %r12, %rbx /* rbx = w103 */
+	adcq $0, %rax /* rax = w104 */
+	adcq %r13, %r10 /* r10 = w105 */
 	/* t4 = Y1*Z1  < p */
-	movq 48(%rsp), %rsi
-	movq 64(%rsi), %rdx
-	mulxq 32(%rsi), %r12, %r13 /* r12 = w114 */
-	mulxq 40(%rsi), %r14, %r15
+	movq 48(%rsp), %r11
+	movq 64(%r11), %rdx
+	mulxq 32(%r11), %r12, %r13 /* r12 = w106 */
+	mulxq 40(%r11), %r14, %r15
 	addq %r14, %r13
-	movq %r10, 8(%rsp)
-	mulxq 48(%rsi), %r14, %r10
+	movq %rsi, 8(%rsp)
+	mulxq 48(%r11), %r14, %rsi
 	adcq %r15, %r14
-	mulxq 56(%rsi), %r15, %rdx
-	adcq %r15, %r10
+	mulxq 56(%r11), %r15, %rdx
+	adcq %r15, %rsi
 	adcq $0, %rdx
 	xorl %r15d, %r15d
 	movq %rdx, (%rsp)
-	movq 72(%rsi), %rdx
-	movq %r11, 56(%rsp)
+	movq 72(%r11), %rdx
+	movq %r10, 56(%rsp)
 	movq %rax, 64(%rsp)
-	mulxq 32(%rsi), %r11, %rax
-	adcxq %r11, %r13 /* r13 = w115 */
+	mulxq 32(%r11), %r10, %rax
+	adcxq %r10, %r13 /* r13 = w107 */
 	adcxq %rax, %r14
-	mulxq 40(%rsi), %rax, %r11
+	mulxq 40(%r11), %rax, %r10
 	adoxq %rax, %r14
 	movq %rbx, 72(%rsp)
-	mulxq 48(%rsi), %rax, %rbx
-	adcxq %rax, %r10
-	adoxq %r11, %r10
+	mulxq 48(%r11), %rax, %rbx
+	adcxq %rax, %rsi
+	adoxq %r10, %rsi
 	adcxq (%rsp), %rbx
-	mulxq 56(%rsi), %rax, %r11
+	mulxq 56(%r11), %rax, %r10
 	adoxq %rax, %rbx
-	adcxq %r15, %r11
-	adoxq %r15, %r11
+	adcxq %r15, %r10
+	adoxq %r15, %r10
 	xorl %eax, %eax
-	movq 80(%rsi), %rdx
+	movq 80(%r11), %rdx
 	movq %rbp, (%rsp)
-	mulxq 32(%rsi), %r15, %rbp
-	adcxq %r15, %r14 /* r14 = w116 */
-	adcxq %rbp, %r10
-	mulxq 40(%rsi), %rbp, %r15
-	adoxq %rbp, %r10
+	mulxq 32(%r11), %r15, %rbp
+	adcxq %r15, %r14 /* r14 = w108 */
+	adcxq %rbp, %rsi
+	mulxq 40(%r11), %rbp, %r15
+	adoxq %rbp, %rsi
 	movq %r14, 112(%rsp)
-	mulxq 48(%rsi), %rbp, %r14
+	mulxq 48(%r11), %rbp, %r14
 	adcxq %rbp, %rbx
 	adoxq %r15, %rbx
-	adcxq %r14, %r11
-	mulxq 56(%rsi), %rbp, %r14
-	adoxq %rbp, %r11
+	adcxq %r14, %r10
+	mulxq 56(%r11), %rbp, %r14
+	adoxq %rbp, %r10
 	adcxq %rax, %r14
 	adoxq %rax, %r14
 	xorl %eax, %eax
-	movq 88(%rsi), %rdx
-	mulxq 32(%rsi), %rbp, %r15
-	adcxq %rbp, %r10 /* r10 = w117 */
+	movq 88(%r11), %rdx
+	mulxq 32(%r11), %rbp, %r15
+	adcxq %rbp, %rsi /* rsi = w109 */
 	adcxq %r15, %rbx
-	mulxq 40(%rsi), %rbp, %r15
-	adoxq %rbp, %rbx /* rbx = w118 */
+	mulxq 40(%r11), %rbp, %r15
+	adoxq %rbp, %rbx /* rbx = w110 */
 	movq %rbx, 120(%rsp)
-	mulxq 48(%rsi), %rbp, %rbx
-	adcxq %rbp, %r11
-	adoxq %r15, %r11 /* r11 = w119 */
+	mulxq 48(%r11), %rbp, %rbx
+	adcxq %rbp, %r10
+	adoxq %r15, %r10 /* r10 = w111 */
 	adcxq %rbx, %r14
-	mulxq 56(%rsi), %rsi, %rbp
+	mulxq 56(%r11), %r11, %rbp
 	movq 80(%rsp), %rbx
 	movq %r8, (%rbx)
 	movq %rcx, 8(%rbx)
 	movq %r9, 16(%rbx)
 	movq %rdi, 24(%rbx)
-	adoxq %rsi, %r14 /* r14 = w120 */
+	adoxq %r11, %r14 /* r14 = w112 */
 	adcxq %rax, %rbp
-	adoxq %rax, %rbp /* rbp = w121 */
+	adoxq %rax, %rbp /* rbp = w113 */
 	movq %r12, %rdx
 	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rax, %rcx
 	addq %rax, %r13
 	adcq 112(%rsp), %rcx
 	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %r8
-	adcq %rax, %r10
+	adcq %rax, %rsi
 	adcq $0, %r8
 	movq %r13, %rdx
 	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rax, %r9
 	addq %rax, %rcx
-	adcq %r9, %r10
+	adcq %r9, %rsi
 	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %r9
 	adcq %rax, %r8
 	adcq $0, %r9
 	movq %rcx, %rdx
-	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rax, %rsi
-	addq %rax, %r10
-	adcq %rsi, %r8
+	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rax, %r11
+	addq %rax, %rsi
+	adcq %r11, %r8
 	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %rcx
 	adcq %rax, %r9
 	adcq $0, %rcx
-	movq %r10, %rdx
-	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rax, %rsi
+	movq %rsi, %rdx
+	mulxq p256_mf_data_x86_64_mf_double+0(%rip), %rax, %r11
 	addq %rax, %r8
-	adcq %rsi, %r9
-	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %r10
+	adcq %r11, %r9
+	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %r11
 	adcq %rax, %rcx
-	adcq $0, %r10
-	addq 120(%rsp), %r8 /* r8 = w122 */
-	adcq %r11, %r9 /* r9 = w123 */
-	adcq %r14, %rcx /* rcx = w124 */
-	adcq %rbp, %r10 /* r10 = w125 */
+	adcq $0, %r11
+	addq 120(%rsp), %r8 /* r8 = w114 */
+	adcq %r10, %r9 /* r9 = w115 */
+	adcq %r14, %rcx /* rcx = w116 */
+	adcq %rbp, %r11 /* r11 = w117 */
 	movl $0, %eax
-	adcq $0, %rax /* rax = w126 */
-	movq %r8, %r11
-	subq $-1, %r11
+	adcq $0, %rax /* rax = w118 */
+	movq %r8, %r10
+	subq $-1, %r10
 	movq %r9, %rsi
 	sbbq p256_mf_data_x86_64_mf_double+16(%rip), %rsi
 	movq %rcx, %rdi
 	sbbq $0, %rdi
-	movq %r10, %rbp
+	movq %r11, %rbp
 	sbbq p256_mf_data_x86_64_mf_double+8(%rip), %rbp
 	sbbq $0, %rax
-	cmovcq %r8, %r11 /* r11 = w127 */
-	cmovcq %r9, %rsi /* rsi = w128 */
-	cmovcq %rcx, %rdi /* rdi = w129 */
-	cmovcq %r10, %rbp /* rbp = w130 */
-	movq %r11, 64(%rbx)
+	cmovcq %r8, %r10 /* r10 = w119 */
+	cmovcq %r9, %rsi /* rsi = w120 */
+	cmovcq %rcx, %rdi /* rdi = w121 */
+	cmovcq %r11, %rbp /* rbp = w122 */
+	movq %r10, 64(%rbx)
 	movq %rsi, 72(%rbx)
 	movq %rdi, 80(%rbx)
 	movq %rbp, 88(%rbx)
 	/* t11 = L*t10  < 1.01p^2 */
 	movq 88(%rsp), %rdx
-	mulxq (%rsp), %rax, %rcx /* rax = w131 */
+	mulxq (%rsp), %rax, %rcx /* rax = w123 */
 	mulxq 72(%rsp), %r8, %r9
 	addq %r8, %rcx
 	mulxq 64(%rsp), %r8, %r10
@@ -1509,7 +1490,7 @@ mf_function p256_mf_x86_64_mf_double
 	xorl %r9d, %r9d
 	movq 8(%rsp), %rdx
 	mulxq (%rsp), %rsi, %rdi
-	adcxq %rsi, %rcx /* rcx = w132 */
+	adcxq %rsi, %rcx /* rcx = w124 */
 	adcxq %rdi, %r8
 	mulxq 72(%rsp), %rsi, %rdi
 	adoxq %rsi, %r8
@@ -1524,7 +1505,7 @@ mf_function p256_mf_x86_64_mf_double
 	xorl %r9d, %r9d
 	movq 104(%rsp), %rdx
 	mulxq (%rsp), %rsi, %rbp
-	adcxq %rsi, %r8 /* r8 = w133 */
+	adcxq %rsi, %r8 /* r8 = w125 */
 	adcxq %rbp, %r10
 	mulxq 72(%rsp), %rsi, %rbp
 	adoxq %rsi, %r10
@@ -1539,18 +1520,18 @@ mf_function p256_mf_x86_64_mf_double
 	xorl %r9d, %r9d
 	movq 96(%rsp), %rdx
 	mulxq (%rsp), %rsi, %r12
-	adcxq %rsi, %r10 /* r10 = w134 */
+	adcxq %rsi, %r10 /* r10 = w126 */
 	adcxq %r12, %r11
 	mulxq 72(%rsp), %rsi, %r12
-	adoxq %rsi, %r11 /* r11 = w135 */
+	adoxq %rsi, %r11 /* r11 = w127 */
 	mulxq 64(%rsp), %rsi, %r13
 	adcxq %rsi, %rdi
-	adoxq %r12, %rdi /* rdi = w136 */
+	adoxq %r12, %rdi /* rdi = w128 */
 	adcxq %r13, %rbp
 	mulxq 56(%rsp), %rsi, %r12
-	adoxq %rsi, %rbp /* rbp = w137 */
+	adoxq %rsi, %rbp /* rbp = w129 */
 	adcxq %r9, %r12
-	adoxq %r9, %r12 /* r12 = w138 */
+	adoxq %r9, %r12 /* r12 = w130 */
 	/* t3 = YY^2  < 1.01p^2 */
 	movq 40(%rsp), %rdx
 	mulxq 16(%rsp), %r9, %rsi
@@ -1576,27 +1557,27 @@ mf_function p256_mf_x86_64_mf_double
 	adcxq %r9, %r9
 	movq 40(%rsp), %rdx
 	movq %r8, 8(%rsp)
-	mulxq %rdx, %r8, %rdx /* r8 = w139 */
-	adoxq %rdx, %r9 /* r9 = w140 */
+	mulxq %rdx, %r8, %rdx /* r8 = w131 */
+	adoxq %rdx, %r9 /* r9 = w132 */
 	adcxq %rsi, %rsi
 	movq 16(%rsp), %rdx
 	movq %rcx, 40(%rsp)
 	mulxq %rdx, %rdx, %rcx
-	adoxq %rdx, %rsi /* rsi = w141 */
+	adoxq %rdx, %rsi /* rsi = w133 */
 	adcxq %r13, %r13
-	adoxq %rcx, %r13 /* r13 = w142 */
+	adoxq %rcx, %r13 /* r13 = w134 */
 	adcxq %r14, %r14
 	movq 32(%rsp), %rdx
 	mulxq %rdx, %rcx, %rdx
-	adoxq %rcx, %r14 /* r14 = w143 */
+	adoxq %rcx, %r14 /* r14 = w135 */
 	adcxq %r15, %r15
-	adoxq %rdx, %r15 /* r15 = w144 */
+	adoxq %rdx, %r15 /* r15 = w136 */
 	adcxq %rbx, %rbx
 	movq 24(%rsp), %rdx
 	mulxq %rdx, %rcx, %rdx
-	adoxq %rcx, %rbx /* rbx = w145 */
+	adoxq %rcx, %rbx /* rbx = w137 */
 	adcxq %r10, %rdx
-	adoxq %r10, %rdx /* rdx = w146 */
+	adoxq %r10, %rdx /* rdx = w138 */
 	/* Y3 = t11 - t3  < p */
 	addq $-2, %r11
 	adcq p256_mf_data_x86_64_mf_double+32(%rip), %rdi
@@ -1644,21 +1625,21 @@ mf_function p256_mf_x86_64_mf_double
 	mulxq p256_mf_data_x86_64_mf_double+8(%rip), %rax, %r10
 	adcq %rax, %r9
 	adcq $0, %r10
-	addq %r11, %rsi /* rsi = w147 */
-	adcq %rdi, %r8 /* r8 = w148 */
-	adcq %rbp, %r9 /* r9 = w149 */
-	adcq %r12, %r10 /* r10 = w150 */
-	adcq $0, %rcx /* rcx = w151 */
-	leaq 1(%rcx), %rax /* rax = w152 */
+	addq %r11, %rsi /* rsi = w139 */
+	adcq %rdi, %r8 /* r8 = w140 */
+	adcq %rbp, %r9 /* r9 = w141 */
+	adcq %r12, %r10 /* r10 = w142 */
+	adcq $0, %rcx /* rcx = w143 */
+	leaq 1(%rcx), %rax /* rax = w144 */
 	movl $4294967295, %ecx
 	imulq %rax, %rcx
 	movabsq $0x100000000, %r11
 	imulq %rax, %r11
 	movl $0, %edi
-	subq %r11, %rdi /* rdi = w153 */
+	subq %r11, %rdi /* rdi = w145 */
 	movl $0, %r11d
-	sbbq $0, %r11 /* r11 = w154 */
-	sbbq $0, %rcx /* rcx = w155 */
+	sbbq $0, %r11 /* r11 = w146 */
+	sbbq $0, %rcx /* rcx = w147 */
 	addq %rax, %rsi
 	adcq %rdi, %r8
 	adcq %r11, %r9
@@ -1669,10 +1650,10 @@ mf_function p256_mf_x86_64_mf_double
 	cmovcq p256_mf_data_x86_64_mf_double+24(%rip), %rcx
 	movabsq $0xffffffff00000001, %r11
 	cmovcq p256_mf_data_x86_64_mf_double+24(%rip), %r11
-	addq %rax, %rsi /* rsi = w156 */
-	adcq %rcx, %r8 /* r8 = w157 */
-	adcq $0, %r9 /* r9 = w158 */
-	adcq %r11, %r10 /* r10 = w159 */
+	addq %rax, %rsi /* rsi = w148 */
+	adcq %rcx, %r8 /* r8 = w149 */
+	adcq $0, %r9 /* r9 = w150 */
+	adcq %r11, %r10 /* r10 = w151 */
 	movq 80(%rsp), %rax
 	movq %rsi, 32(%rax)
 	movq %r8, 40(%rax)

@@ -1227,7 +1227,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	movq 32(%rsi), %rax
 	mulq %rax /* rax = w17 */
 	addq %rdx, %r8 /* r8 = w18 */
-	movq %rdi, 120(%rsp)
+	movq %rdi, 112(%rsp)
 	movl $0, %edi
 	adcq $0, %rdi
 	movq %rax, 8(%rsp)
@@ -1357,18 +1357,19 @@ mf_function p256_mf_x86_64_base_mf_double
 	movq %r13, 8(%rsp)
 	movl $1, %r13d
 	andq %rdx, %r13
-	movabsq $0xffffffff00000000, %rax
-	andq %rdx, %rax
-	movq %r12, 40(%rsp)
-	movl $4294967294, %r12d
+	movq %r12, 32(%rsp)
+	movabsq $0xffffffff00000000, %r12
 	andq %rdx, %r12
+	movq %rbx, 40(%rsp)
+	movl $4294967294, %ebx
+	andq %rdx, %rbx
 	addq %r13, %rcx /* rcx = w34 */
-	adcq %rax, %r8 /* r8 = w35 */
+	adcq %r12, %r8 /* r8 = w35 */
 	adcq %rdx, %r14 /* r14 = w36 */
-	adcq %r12, %r15 /* r15 = w37 */
+	adcq %rbx, %r15 /* r15 = w37 */
 	/* t5 = X1 - t2  < p */
-	movq (%rsi), %r12
-	subq %r9, %r12
+	movq (%rsi), %rbx
+	subq %r9, %rbx
 	movq 8(%rsi), %r9
 	sbbq %r10, %r9
 	movq 16(%rsi), %r10
@@ -1376,19 +1377,18 @@ mf_function p256_mf_x86_64_base_mf_double
 	movq 24(%rsi), %r11
 	sbbq %rbp, %r11
 	sbbq %rbp, %rbp
-	movl %ebp, %r13d
-	movq %rbx, 48(%rsp)
-	movabsq $0xffffffff00000001, %rbx
-	andq %rbp, %rbx
-	addq %rbp, %r12 /* r12 = w38 */
-	adcq %r13, %r9 /* r9 = w39 */
+	movl %ebp, %r12d
+	movabsq $0xffffffff00000001, %r13
+	andq %rbp, %r13
+	addq %rbp, %rbx /* rbx = w38 */
+	adcq %r12, %r9 /* r9 = w39 */
 	adcq $0, %r10 /* r10 = w40 */
-	adcq %rbx, %r11 /* r11 = w41 */
+	adcq %r13, %r11 /* r11 = w41 */
 	/* t7 = t5*t6  < p */
 	movq %rcx, %rax
-	mulq %r12 /* rax = w42 */
+	mulq %rbx /* rax = w42 */
 	movq %rdx, %rbp
-	movq %rax, %rbx
+	movq %rax, %r12
 	movq %rcx, %rax
 	mulq %r9
 	addq %rbp, %rax
@@ -1396,13 +1396,13 @@ mf_function p256_mf_x86_64_base_mf_double
 	movq %rdx, %rbp
 	movq %rax, %r13
 	movq %r8, %rax
-	mulq %r12
+	mulq %rbx
 	addq %r13, %rax /* rax = w43 */
 	adcq %rbp, %rdx
 	movl $0, %ebp
 	adcq $0, %rbp
 	movq %rdx, %r13
-	movq %rax, 24(%rsp)
+	movq %rax, 64(%rsp)
 	movq %rcx, %rax
 	mulq %r10
 	addq %r13, %rax
@@ -1416,14 +1416,14 @@ mf_function p256_mf_x86_64_base_mf_double
 	movl $0, %ebp
 	adcq $0, %rbp
 	movq %rdx, %r13
-	movq %rax, (%rsp)
+	movq %rax, 16(%rsp)
 	movq %r14, %rax
-	mulq %r12
-	addq (%rsp), %rax /* rax = w44 */
+	mulq %rbx
+	addq 16(%rsp), %rax /* rax = w44 */
 	adcq %r13, %rdx
 	adcq $0, %rbp
 	movq %rdx, %r13
-	movq %rax, (%rsp)
+	movq %rax, 16(%rsp)
 	movq %rcx, %rax
 	mulq %r11
 	addq %r13, %rax
@@ -1446,12 +1446,12 @@ mf_function p256_mf_x86_64_base_mf_double
 	movq %rdx, %rbp
 	movq %rax, %r13
 	movq %r15, %rax
-	mulq %r12
+	mulq %rbx
 	addq %r13, %rax /* rax = w45 */
 	adcq %rbp, %rdx
 	adcq $0, %rcx
 	movq %rdx, %rbp
-	movq %rax, %r12
+	movq %rax, %rbx
 	movq %r8, %rax
 	mulq %r11
 	addq %rbp, %rax
@@ -1491,20 +1491,20 @@ mf_function p256_mf_x86_64_base_mf_double
 	mulq %r11
 	addq %r8, %rax /* rax = w48 */
 	adcq %rcx, %rdx /* rdx = w49 */
-	movq %rbx, %rcx
+	movq %r12, %rcx
 	shlq $32, %rcx
-	movq %rbx, %r8
+	movq %r12, %r8
 	shrq $32, %r8
-	addq 24(%rsp), %rcx
+	addq 64(%rsp), %rcx
 	adcq $0, %r8
-	addq (%rsp), %r8
+	addq 16(%rsp), %r8
 	movl $0, %r11d
 	adcq $0, %r11
 	movq %rdx, %rbp
 	movq %rax, %r13
 	movabsq $0xffffffff00000001, %rax
-	mulq %rbx
-	addq %r12, %rax
+	mulq %r12
+	addq %rbx, %rax
 	adcq $0, %rdx
 	addq %r11, %rax
 	adcq $0, %rdx
@@ -1589,7 +1589,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq $0, %rdx
 	movq %rdx, %rcx
 	movq %rax, %rbx
-	movq 48(%rsp), %rax
+	movq 40(%rsp), %rax
 	mulq (%rsi)
 	addq %rbx, %rax /* rax = w60 */
 	adcq %rcx, %rdx
@@ -1603,7 +1603,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq %rcx, %rdx
 	movq %rdx, %rcx
 	movq %rax, %rbx
-	movq 48(%rsp), %rax
+	movq 40(%rsp), %rax
 	mulq 8(%rsi)
 	addq %rbx, %rax
 	adcq %rcx, %rdx
@@ -1611,7 +1611,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq $0, %rcx
 	movq %rdx, %rbx
 	movq %rax, %r13
-	movq 40(%rsp), %rax
+	movq 32(%rsp), %rax
 	mulq (%rsi)
 	addq %r13, %rax /* rax = w61 */
 	adcq %rbx, %rdx
@@ -1624,7 +1624,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq %rcx, %rdx
 	movq %rdx, %rcx
 	movq %rax, %rbx
-	movq 48(%rsp), %rax
+	movq 40(%rsp), %rax
 	mulq 16(%rsi)
 	addq %rbx, %rax
 	adcq %rcx, %rdx
@@ -1632,7 +1632,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq $0, %rcx
 	movq %rdx, %rbx
 	movq %rax, %r14
-	movq 40(%rsp), %rax
+	movq 32(%rsp), %rax
 	mulq 8(%rsi)
 	addq %r14, %rax
 	adcq %rbx, %rdx
@@ -1646,13 +1646,13 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq $0, %rcx
 	movq %rdx, %rbx
 	movq %rax, %r14
-	movq 48(%rsp), %rax
+	movq 40(%rsp), %rax
 	mulq 24(%rsi)
 	addq %rbx, %rax
 	adcq %rcx, %rdx
 	movq %rdx, %rcx
 	movq %rax, %rbx
-	movq 40(%rsp), %rax
+	movq 32(%rsp), %rax
 	mulq 16(%rsi)
 	addq %rbx, %rax
 	adcq %rcx, %rdx
@@ -1667,7 +1667,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	adcq $0, %rcx
 	movq %rdx, %rbx
 	movq %rax, %r15
-	movq 40(%rsp), %rax
+	movq 32(%rsp), %rax
 	mulq 24(%rsi)
 	addq %rbx, %rax
 	adcq %rcx, %rdx
@@ -1680,7 +1680,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	movl $0, %ecx
 	adcq $0, %rcx
 	movq %rdx, %rbx
-	movq %rax, 24(%rsp)
+	movq %rax, 64(%rsp)
 	movq 8(%rsp), %rax
 	mulq 24(%rsi)
 	addq %rbx, %rax /* rax = w65 */
@@ -1695,7 +1695,7 @@ mf_function p256_mf_x86_64_base_mf_double
 	movl $0, %ebx
 	adcq $0, %rbx
 	movq %rdx, %r12
-	movq %rax, (%rsp)
+	movq %rax, 16(%rsp)
 	movabsq $0xffffffff00000001, %rax
 	mulq %r8
 	addq %r14, %rax
@@ -1754,8 +1754,8 @@ mf_function p256_mf_x86_64_base_mf_double
 	addq %rbx, %rax
 	adcq $0, %rdx
 	addq %r15, %r8 /* r8 = w67 */
-	adcq 24(%rsp), %r14 /* r14 = w68 */
-	adcq (%rsp), %rax /* rax = w69 */
+	adcq 64(%rsp), %r14 /* r14 = w68 */
+	adcq 16(%rsp), %rax /* rax = w69 */
 	adcq %r12, %rdx /* rdx = w70 */
 	movl $0, %ecx
 	adcq $0, %rcx /* rcx = w71 */
@@ -1778,481 +1778,466 @@ mf_function p256_mf_x86_64_base_mf_double
 	movl %ecx, %r8d
 	movabsq $0xffffffff00000001, %r14
 	andq %rcx, %r14
-	addq %rcx, %r9
-	adcq %r8, %r10
-	adcq $0, %r11
-	adcq %r14, %rbp
-	movl $0, %ecx
-	adcq $0, %rcx
-	shrdq $1, %r10, %r9 /* r9 = w76 */
-	shrdq $1, %r11, %r10 /* r10 = w77 */
-	shrdq $1, %rbp, %r11 /* r11 = w78 */
-	shrdq $1, %rcx, %rbp /* rbp = w79 */
-	/* L = 3*t8  < p */
-	movq %r9, %rcx
 	addq %r9, %rcx
-	movq %r10, %r8
 	adcq %r10, %r8
-	movq %r11, %r14
-	adcq %r11, %r14
-	movq %rsi, 24(%rsp)
-	movq %rbp, %rsi
-	adcq %rbp, %rsi
-	movq %r15, (%rsp)
+	movq %rsi, 64(%rsp)
+	movl $0, %esi
+	adcq %r11, %rsi
+	adcq %rbp, %r14
+	movq %r15, 16(%rsp)
 	movl $0, %r15d
 	adcq $0, %r15
-	addq %r9, %rcx /* rcx = w80 */
-	adcq %r10, %r8 /* r8 = w81 */
-	adcq %r11, %r14 /* r14 = w82 */
-	adcq %rbp, %rsi /* rsi = w83 */
-	adcq $0, %r15 /* r15 = w84 */
-	leaq 1(%r15), %r9 /* r9 = w85 */
-	movl $4294967295, %r10d
-	imulq %r9, %r10
-	movabsq $0x100000000, %r11
-	imulq %r9, %r11
-	movl $0, %ebp
-	subq %r11, %rbp /* rbp = w86 */
-	movl $0, %r11d
-	sbbq $0, %r11 /* r11 = w87 */
-	sbbq $0, %r10 /* r10 = w88 */
-	addq %r9, %rcx
-	adcq %rbp, %r8
-	adcq %r11, %r14
-	adcq %r10, %rsi
-	movq $-1, %r9
-	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r9
-	movl $4294967295, %r10d
-	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r10
-	movabsq $0xffffffff00000001, %r11
-	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r11
-	addq %r9, %rcx /* rcx = w89 */
-	adcq %r10, %r8 /* r8 = w90 */
-	adcq $0, %r14 /* r14 = w91 */
-	adcq %r11, %rsi /* rsi = w92 */
-	/* t9 = L^2  < 2p */
-	movq %rcx, %rax
-	mulq %r8
-	movq %rdx, %r9
-	movq %rax, %r10
-	movq %rcx, %rax
-	mulq %r14
-	addq %r9, %rax
+	shrdq $1, %r8, %rcx /* rcx = w76 */
+	shrdq $1, %rsi, %r8 /* r8 = w77 */
+	shrdq $1, %r14, %rsi /* rsi = w78 */
+	shrdq $1, %r15, %r14 /* r14 = w79 */
+	/* L = t7 + t8  < 1.01p */
+	addq %rcx, %r9
+	adcq %r8, %r10
+	adcq %rsi, %r11
+	adcq %r14, %rbp
+	sbbq %rcx, %rcx
+	movl $1, %r8d
+	andq %rcx, %r8
+	movabsq $0xffffffff00000000, %rsi
+	andq %rcx, %rsi
+	movl $4294967294, %r14d
+	andq %rcx, %r14
+	addq %r8, %r9 /* r9 = w80 */
+	adcq %rsi, %r10 /* r10 = w81 */
+	adcq %rcx, %r11 /* r11 = w82 */
+	adcq %r14, %rbp /* rbp = w83 */
+	/* t9 = L^2  < 2.01p */
+	movq %r9, %rax
+	mulq %r10
+	movq %rdx, %rcx
+	movq %rax, %r8
+	movq %r9, %rax
+	mulq %r11
+	addq %rcx, %rax
 	adcq $0, %rdx
-	movq %rdx, %r9
-	movq %rax, %r11
-	movq %rcx, %rax
-	mulq %rsi
-	addq %r9, %rax
+	movq %rdx, %rcx
+	movq %rax, %rsi
+	movq %r9, %rax
+	mulq %rbp
+	addq %rcx, %rax
 	adcq $0, %rdx
-	movq %rdx, %r9
-	movq %rax, %rbp
-	movq %r8, %rax
-	mulq %r14
-	addq %rbp, %rax
+	movq %rdx, %rcx
+	movq %rax, %r14
+	movq %r10, %rax
+	mulq %r11
+	addq %r14, %rax
 	adcq $0, %rdx
-	movq %rdx, %rbp
+	movq %rdx, %r14
 	movq %rax, %r15
-	movq %r8, %rax
-	mulq %rsi
-	addq %r9, %rax
+	movq %r10, %rax
+	mulq %rbp
+	addq %rcx, %rax
 	adcq $0, %rdx
-	addq %rbp, %rax
+	addq %r14, %rax
 	adcq $0, %rdx
-	movq %rdx, %r9
-	movq %rax, %rbp
-	movq %r14, %rax
-	mulq %rsi
-	addq %r9, %rax
+	movq %rdx, %rcx
+	movq %rax, %r14
+	movq %r11, %rax
+	mulq %rbp
+	addq %rcx, %rax
 	adcq $0, %rdx
-	addq %r10, %r10
-	adcq %r11, %r11
+	addq %r8, %r8
+	adcq %rsi, %rsi
 	adcq %r15, %r15
-	adcq %rbp, %rbp
+	adcq %r14, %r14
 	adcq %rax, %rax
 	adcq %rdx, %rdx
+	movl $0, %ecx
+	adcq $0, %rcx
+	movq %rdx, 56(%rsp)
+	movq %rax, 24(%rsp)
+	movq %r9, %rax
+	mulq %r9
+	addq %rdx, %r8
+	movq %r9, 80(%rsp)
 	movl $0, %r9d
 	adcq $0, %r9
-	movq %rdx, 64(%rsp)
-	movq %rax, 32(%rsp)
-	movq %rcx, %rax
-	mulq %rcx /* rax = w93 */
-	addq %rdx, %r10 /* r10 = w94 */
-	movq %rcx, 80(%rsp)
-	movl $0, %ecx
-	adcq $0, %rcx
-	movq %rax, 16(%rsp)
-	movq %r8, %rax
-	mulq %r8
-	addq %r11, %rax
+	movq %rax, (%rsp)
+	movq %r10, %rax
+	mulq %r10
+	addq %rsi, %rax
 	adcq $0, %rdx
-	addq %rcx, %rax /* rax = w95 */
+	addq %r9, %rax
 	adcq $0, %rdx
-	addq %rdx, %r15 /* r15 = w96 */
-	movl $0, %ecx
-	adcq $0, %rcx
-	movq %rax, %r11
-	movq %r14, %rax
-	mulq %r14
-	addq %rbp, %rax
-	adcq $0, %rdx
-	addq %rcx, %rax /* rax = w97 */
-	adcq $0, %rdx
-	addq 32(%rsp), %rdx /* rdx = w98 */
-	movl $0, %ecx
-	adcq $0, %rcx
-	movq %rdx, %rbp
-	movq %rax, 32(%rsp)
-	movq %rsi, %rax
-	mulq %rsi
-	addq 64(%rsp), %rax
-	adcq $0, %rdx
-	addq %rcx, %rax /* rax = w99 */
-	adcq $0, %rdx
-	leaq (%r9,%rdx), %rcx /* rcx = w100 */
-	movq 16(%rsp), %r9
-	shlq $32, %r9
-	movq %rsi, 64(%rsp)
-	movq 16(%rsp), %rsi
-	shrq $32, %rsi
-	addq %r10, %r9
-	adcq $0, %rsi
-	addq %rsi, %r11
-	movl $0, %r10d
-	adcq $0, %r10
+	addq %rdx, %r15
+	movl $0, %r9d
+	adcq $0, %r9
 	movq %rax, %rsi
-	movq 16(%rsp), %rax
+	movq %r11, %rax
+	mulq %r11
+	addq %r14, %rax
+	adcq $0, %rdx
+	addq %r9, %rax
+	adcq $0, %rdx
+	addq 24(%rsp), %rdx
+	movl $0, %r9d
+	adcq $0, %r9
+	movq %rdx, %r14
+	movq %rax, 24(%rsp)
+	movq %rbp, %rax
+	mulq %rbp
+	addq 56(%rsp), %rax
+	adcq $0, %rdx
+	addq %r9, %rax
+	adcq $0, %rdx
+	leaq (%rcx,%rdx), %rcx
+	movq (%rsp), %r9
+	shlq $32, %r9
+	movq %rbp, 56(%rsp)
+	movq (%rsp), %rbp
+	shrq $32, %rbp
+	addq %r8, %r9
+	adcq $0, %rbp
+	addq %rbp, %rsi
+	movl $0, %r8d
+	adcq $0, %r8
+	movq %rax, %rbp
+	movq (%rsp), %rax
 	mulq p256_mf_data_x86_64_base_mf_double+8(%rip)
 	addq %r15, %rax
 	adcq $0, %rdx
-	addq %r10, %rax
+	addq %r8, %rax
 	adcq $0, %rdx
-	movq %r9, %r10
-	shlq $32, %r10
+	movq %r9, %r8
+	shlq $32, %r8
 	movq %r9, %r15
 	shrq $32, %r15
-	addq %r11, %r10
+	addq %rsi, %r8
 	adcq $0, %r15
 	addq %r15, %rax
-	movl $0, %r11d
-	adcq $0, %r11
+	movl $0, %esi
+	adcq $0, %rsi
 	movq %rdx, %r15
-	movq %rax, 16(%rsp)
+	movq %rax, (%rsp)
 	movabsq $0xffffffff00000001, %rax
 	mulq %r9
 	addq %r15, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %rsi, %rax
 	adcq $0, %rdx
-	movq %r10, %r9
+	movq %r8, %r9
 	shlq $32, %r9
-	movq %r10, %r11
-	shrq $32, %r11
-	addq 16(%rsp), %r9
-	adcq $0, %r11
-	addq %r11, %rax
-	movl $0, %r11d
-	adcq $0, %r11
+	movq %r8, %rsi
+	shrq $32, %rsi
+	addq (%rsp), %r9
+	adcq $0, %rsi
+	addq %rsi, %rax
+	movl $0, %esi
+	adcq $0, %rsi
 	movq %rdx, %r15
-	movq %rax, 16(%rsp)
+	movq %rax, (%rsp)
 	movabsq $0xffffffff00000001, %rax
-	mulq %r10
+	mulq %r8
 	addq %r15, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %rsi, %rax
 	adcq $0, %rdx
-	movq %r9, %r10
-	shlq $32, %r10
-	movq %r9, %r11
-	shrq $32, %r11
-	addq 16(%rsp), %r10
-	adcq $0, %r11
-	addq %r11, %rax
-	movl $0, %r11d
-	adcq $0, %r11
+	movq %r9, %r8
+	shlq $32, %r8
+	movq %r9, %rsi
+	shrq $32, %rsi
+	addq (%rsp), %r8
+	adcq $0, %rsi
+	addq %rsi, %rax
+	movl $0, %esi
+	adcq $0, %rsi
 	movq %rdx, %r15
-	movq %rax, 16(%rsp)
+	movq %rax, (%rsp)
 	movabsq $0xffffffff00000001, %rax
 	mulq %r9
 	addq %r15, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %rsi, %rax
 	adcq $0, %rdx
-	addq 32(%rsp), %r10 /* r10 = w101 */
-	adcq 16(%rsp), %rbp /* rbp = w102 */
-	adcq %rsi, %rax /* rax = w103 */
-	adcq %rcx, %rdx /* rdx = w104 */
+	addq 24(%rsp), %r8 /* r8 = w84 */
+	adcq (%rsp), %r14 /* r14 = w85 */
+	adcq %rbp, %rax /* rax = w86 */
+	adcq %rcx, %rdx /* rdx = w87 */
 	movl $0, %ecx
-	adcq $0, %rcx /* rcx = w105 */
+	adcq $0, %rcx /* rcx = w88 */
 	/* t3 = YY^2  < p^2 */
 	movq %rdx, %r9
-	movq %rax, %r11
-	movq 48(%rsp), %rax
-	mulq %rdi
-	movq %rdx, %rsi
-	movq %rax, %r15
+	movq %rax, %rsi
 	movq 40(%rsp), %rax
 	mulq %rdi
-	addq %rsi, %rax
+	movq %rdx, %rbp
+	movq %rax, %r15
+	movq 32(%rsp), %rax
+	mulq %rdi
+	addq %rbp, %rax
 	adcq $0, %rdx
-	movq %rdx, %rsi
-	movq %rax, 32(%rsp)
+	movq %rdx, %rbp
+	movq %rax, 24(%rsp)
 	movq 8(%rsp), %rax
 	mulq %rdi
-	addq %rsi, %rax
+	addq %rbp, %rax
 	adcq $0, %rdx
-	movq %rdx, %rsi
-	movq %rax, 16(%rsp)
-	movq 48(%rsp), %rax
-	mulq 40(%rsp)
-	addq 16(%rsp), %rax
+	movq %rdx, %rbp
+	movq %rax, (%rsp)
+	movq 40(%rsp), %rax
+	mulq 32(%rsp)
+	addq (%rsp), %rax
 	adcq $0, %rdx
-	movq %rdx, 16(%rsp)
-	movq %rax, 56(%rsp)
-	movq 48(%rsp), %rax
-	mulq 8(%rsp)
-	addq %rsi, %rax
-	adcq $0, %rdx
-	addq 16(%rsp), %rax
-	adcq $0, %rdx
-	movq %rdx, %rsi
-	movq %rax, 16(%rsp)
+	movq %rdx, (%rsp)
+	movq %rax, 48(%rsp)
 	movq 40(%rsp), %rax
 	mulq 8(%rsp)
-	addq %rsi, %rax
+	addq %rbp, %rax
+	adcq $0, %rdx
+	addq (%rsp), %rax
+	adcq $0, %rdx
+	movq %rdx, %rbp
+	movq %rax, (%rsp)
+	movq 32(%rsp), %rax
+	mulq 8(%rsp)
+	addq %rbp, %rax
 	adcq $0, %rdx
 	addq %r15, %r15
-	movq 32(%rsp), %rsi
-	adcq 32(%rsp), %rsi
-	movq %r14, 32(%rsp)
-	movq 56(%rsp), %r14
-	adcq 56(%rsp), %r14
-	movq %r8, 56(%rsp)
-	movq 16(%rsp), %r8
-	adcq 16(%rsp), %r8
+	movq 24(%rsp), %rbp
+	adcq 24(%rsp), %rbp
+	movq %r11, 24(%rsp)
+	movq 48(%rsp), %r11
+	adcq 48(%rsp), %r11
+	movq %r10, 48(%rsp)
+	movq (%rsp), %r10
+	adcq (%rsp), %r10
 	adcq %rax, %rax
 	adcq %rdx, %rdx
-	movq %rcx, 16(%rsp)
+	movq %rcx, (%rsp)
 	movl $0, %ecx
 	adcq $0, %rcx
 	movq %rdx, 88(%rsp)
 	movq %rax, 96(%rsp)
 	movq %rdi, %rax
-	mulq %rdi /* rax = w106 */
-	addq %rdx, %r15 /* r15 = w107 */
+	mulq %rdi /* rax = w89 */
+	addq %rdx, %r15 /* r15 = w90 */
 	movl $0, %edi
 	adcq $0, %rdi
-	movq %rax, 128(%rsp)
-	movq 48(%rsp), %rax
-	mulq %rax
-	addq %rsi, %rax
-	adcq $0, %rdx
-	addq %rdi, %rax /* rax = w108 */
-	adcq $0, %rdx
-	addq %rdx, %r14 /* r14 = w109 */
-	movl $0, %esi
-	adcq $0, %rsi
-	movq %rax, %rdi
+	movq %rax, 120(%rsp)
 	movq 40(%rsp), %rax
 	mulq %rax
-	addq %r8, %rax
+	addq %rbp, %rax
 	adcq $0, %rdx
-	addq %rsi, %rax /* rax = w110 */
+	addq %rdi, %rax /* rax = w91 */
 	adcq $0, %rdx
-	addq 96(%rsp), %rdx /* rdx = w111 */
-	movl $0, %r8d
-	adcq $0, %r8
-	movq %rdx, %rsi
-	movq %rax, 40(%rsp)
+	addq %rdx, %r11 /* r11 = w92 */
+	movl $0, %edi
+	adcq $0, %rdi
+	movq %rax, %rbp
+	movq 32(%rsp), %rax
+	mulq %rax
+	addq %r10, %rax
+	adcq $0, %rdx
+	addq %rdi, %rax /* rax = w93 */
+	adcq $0, %rdx
+	addq 96(%rsp), %rdx /* rdx = w94 */
+	movl $0, %r10d
+	adcq $0, %r10
+	movq %rdx, %rdi
+	movq %rax, 32(%rsp)
 	movq 8(%rsp), %rax
 	mulq %rax
 	addq 88(%rsp), %rax
 	adcq $0, %rdx
-	addq %r8, %rax /* rax = w112 */
+	addq %r10, %rax /* rax = w95 */
 	adcq $0, %rdx
-	leaq (%rcx,%rdx), %rcx /* rcx = w113 */
+	leaq (%rcx,%rdx), %rcx /* rcx = w96 */
 	/* X3 = t9 - 2*t1  < p */
-	movq %rbx, %r8
-	addq %rbx, %r8
+	movq %rbx, %r10
+	addq %rbx, %r10
 	movq %rcx, 8(%rsp)
 	movq %r12, %rcx
 	adcq %r12, %rcx
-	movq %rsi, 48(%rsp)
-	movq %r13, %rsi
-	adcq %r13, %rsi
-	movq (%rsp), %rdx
-	adcq (%rsp), %rdx
-	movq %r14, 88(%rsp)
-	movl $0, %r14d
-	adcq $0, %r14
-	subq %r8, %r10
-	sbbq %rcx, %rbp
-	sbbq %rsi, %r11
-	sbbq %rdx, %r9
-	movq 16(%rsp), %rcx
-	sbbq %r14, %rcx
-	movl $0, %r8d
-	cmovcq p256_mf_data_x86_64_base_mf_double+24(%rip), %r8
-	movl $0, %esi
-	cmovcq p256_mf_data_x86_64_base_mf_double+32(%rip), %rsi
-	movl $0, %r14d
-	cmovcq p256_mf_data_x86_64_base_mf_double+40(%rip), %r14
-	movq %rdi, 16(%rsp)
+	movq %rdi, 40(%rsp)
+	movq %r13, %rdi
+	adcq %r13, %rdi
+	movq 16(%rsp), %rdx
+	adcq 16(%rsp), %rdx
+	movq %r11, 88(%rsp)
+	movl $0, %r11d
+	adcq $0, %r11
+	movq %rbp, 96(%rsp)
+	movq $-2, %rbp
+	subq %r10, %rbp
+	movabsq $0x1ffffffff, %r10
+	sbbq %rcx, %r10
+	movl $0, %ecx
+	sbbq %rdi, %rcx
+	movabsq $0xfffffffe00000002, %rdi
+	sbbq %rdx, %rdi
+	movq %r15, 128(%rsp)
+	movl $1, %r15d
+	sbbq %r11, %r15
+	addq %rbp, %r8 /* r8 = w97 */
+	adcq %r10, %r14 /* r14 = w98 */
+	adcq %rcx, %rsi /* rsi = w99 */
+	adcq %rdi, %r9 /* r9 = w100 */
+	adcq (%rsp), %r15 /* r15 = w101 */
+	leaq 1(%r15), %rcx /* rcx = w102 */
+	movl $4294967295, %r10d
+	imulq %rcx, %r10
+	movabsq $0x100000000, %r11
+	imulq %rcx, %r11
 	movl $0, %edi
-	cmovcq p256_mf_data_x86_64_base_mf_double+48(%rip), %rdi
-	addq %r8, %r10 /* r10 = w114 */
-	adcq %rsi, %rbp /* rbp = w115 */
-	adcq $0, %r11 /* r11 = w116 */
-	adcq %r14, %r9 /* r9 = w117 */
-	adcq %rdi, %rcx /* rcx = w118 */
-	movq %r10, %r8
-	subq $-1, %r8
-	movq %rbp, %rsi
-	sbbq p256_mf_data_x86_64_base_mf_double+0(%rip), %rsi
-	movq %r11, %rdi
-	sbbq $0, %rdi
-	movq %r9, %r14
-	sbbq p256_mf_data_x86_64_base_mf_double+8(%rip), %r14
-	sbbq $0, %rcx
-	cmovcq %r10, %r8 /* r8 = w119 */
-	cmovcq %rbp, %rsi /* rsi = w120 */
-	cmovcq %r11, %rdi /* rdi = w121 */
-	cmovcq %r9, %r14 /* r14 = w122 */
+	subq %r11, %rdi /* rdi = w103 */
+	movl $0, %r11d
+	sbbq $0, %r11 /* r11 = w104 */
+	sbbq $0, %r10 /* r10 = w105 */
+	addq %rcx, %r8
+	adcq %rdi, %r14
+	adcq %r11, %rsi
+	adcq %r10, %r9
+	movq $-1, %rcx
+	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %rcx
+	movl $4294967295, %r10d
+	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r10
+	movabsq $0xffffffff00000001, %r11
+	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r11
+	addq %rcx, %r8 /* r8 = w106 */
+	adcq %r10, %r14 /* r14 = w107 */
+	adcq $0, %rsi /* rsi = w108 */
+	adcq %r11, %r9 /* r9 = w109 */
 	/* t10 = t1 - X3  < p */
 	subq %r8, %rbx
-	sbbq %rsi, %r12
-	sbbq %rdi, %r13
-	movq (%rsp), %rcx
-	sbbq %r14, %rcx
-	sbbq %r9, %r9
-	movl %r9d, %r10d
-	movabsq $0xffffffff00000001, %r11
-	andq %r9, %r11
-	addq %r9, %rbx /* rbx = w123 */
-	adcq %r10, %r12 /* r12 = w124 */
-	adcq $0, %r13 /* r13 = w125 */
-	adcq %r11, %rcx /* rcx = w126 */
+	sbbq %r14, %r12
+	sbbq %rsi, %r13
+	movq 16(%rsp), %rcx
+	sbbq %r9, %rcx
+	sbbq %r10, %r10
+	movl %r10d, %r11d
+	movabsq $0xffffffff00000001, %rdi
+	andq %r10, %rdi
+	addq %r10, %rbx /* rbx = w110 */
+	adcq %r11, %r12 /* r12 = w111 */
+	adcq $0, %r13 /* r13 = w112 */
+	adcq %rdi, %rcx /* rcx = w113 */
 	/* t4 = Y1*Z1  < p */
-	movq %rax, %r9
-	movq 24(%rsp), %r10
-	movq 64(%r10), %rax
-	mulq 32(%r10) /* rax = w127 */
-	movq %rdx, %r11
+	movq %rax, %r10
+	movq 64(%rsp), %r11
+	movq 64(%r11), %rax
+	mulq 32(%r11) /* rax = w114 */
+	movq %rdx, %rdi
 	movq %rax, %rbp
-	movq 64(%r10), %rax
-	mulq 40(%r10)
-	addq %r11, %rax
+	movq 64(%r11), %rax
+	mulq 40(%r11)
+	addq %rdi, %rax
 	adcq $0, %rdx
-	movq %rdx, %r11
+	movq %rdx, %rdi
+	movq %rax, %r15
+	movq 72(%r11), %rax
+	mulq 32(%r11)
+	addq %r15, %rax /* rax = w115 */
+	adcq %rdi, %rdx
+	movl $0, %edi
+	adcq $0, %rdi
+	movq %rdx, %r15
+	movq %rax, 16(%rsp)
+	movq 64(%r11), %rax
+	mulq 48(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movq %rdx, %rdi
+	movq %rax, %r15
+	movq 72(%r11), %rax
+	mulq 40(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movl $0, %edi
+	adcq $0, %rdi
+	movq %rdx, %r15
 	movq %rax, (%rsp)
-	movq 72(%r10), %rax
-	mulq 32(%r10)
-	addq (%rsp), %rax /* rax = w128 */
-	adcq %r11, %rdx
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, (%rsp)
-	movq %rax, 96(%rsp)
-	movq 64(%r10), %rax
-	mulq 48(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movq %rdx, %r11
+	movq 80(%r11), %rax
+	mulq 32(%r11)
+	addq (%rsp), %rax /* rax = w116 */
+	adcq %r15, %rdx
+	adcq $0, %rdi
+	movq %rdx, %r15
 	movq %rax, (%rsp)
-	movq 72(%r10), %rax
-	mulq 40(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, (%rsp)
-	movq %rax, 104(%rsp)
-	movq 80(%r10), %rax
-	mulq 32(%r10)
-	addq 104(%rsp), %rax /* rax = w129 */
-	adcq (%rsp), %rdx
-	adcq $0, %r11
-	movq %rdx, (%rsp)
-	movq %rax, 104(%rsp)
-	movq 64(%r10), %rax
-	mulq 56(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movq %rdx, %r11
-	movq %rax, (%rsp)
-	movq 72(%r10), %rax
-	mulq 48(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, (%rsp)
+	movq 64(%r11), %rax
+	mulq 56(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movq %rdx, %rdi
+	movq %rax, %r15
+	movq 72(%r11), %rax
+	mulq 48(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movl $0, %edi
+	adcq $0, %rdi
+	movq %rdx, %r15
 	movq %rax, 72(%rsp)
-	movq 80(%r10), %rax
-	mulq 40(%r10)
+	movq 80(%r11), %rax
+	mulq 40(%r11)
 	addq 72(%rsp), %rax
-	adcq (%rsp), %rdx
-	adcq $0, %r11
-	movq %rdx, (%rsp)
+	adcq %r15, %rdx
+	adcq $0, %rdi
+	movq %rdx, %r15
 	movq %rax, 72(%rsp)
-	movq 88(%r10), %rax
-	mulq 32(%r10)
-	addq 72(%rsp), %rax /* rax = w130 */
-	adcq (%rsp), %rdx
-	adcq $0, %r11
-	movq %rdx, (%rsp)
+	movq 88(%r11), %rax
+	mulq 32(%r11)
+	addq 72(%rsp), %rax /* rax = w117 */
+	adcq %r15, %rdx
+	adcq $0, %rdi
+	movq %rdx, %r15
 	movq %rax, 72(%rsp)
-	movq 72(%r10), %rax
-	mulq 56(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movq %rdx, %r11
-	movq %rax, (%rsp)
-	movq 80(%r10), %rax
-	mulq 48(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, (%rsp)
-	movq %rax, 112(%rsp)
-	movq 88(%r10), %rax
-	mulq 40(%r10)
-	addq 112(%rsp), %rax /* rax = w131 */
-	adcq (%rsp), %rdx
-	adcq $0, %r11
-	movq %rdx, (%rsp)
-	movq %rax, 112(%rsp)
-	movq 80(%r10), %rax
-	mulq 56(%r10)
-	addq (%rsp), %rax
-	adcq %r11, %rdx
-	movq %rdx, %r11
-	movq %rax, (%rsp)
-	movq 88(%r10), %rax
-	mulq 48(%r10)
-	addq (%rsp), %rax /* rax = w132 */
-	adcq %r11, %rdx
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, (%rsp)
+	movq 72(%r11), %rax
+	mulq 56(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movq %rdx, %rdi
+	movq %rax, %r15
+	movq 80(%r11), %rax
+	mulq 48(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movl $0, %edi
+	adcq $0, %rdi
+	movq %rdx, %r15
+	movq %rax, 104(%rsp)
+	movq 88(%r11), %rax
+	mulq 40(%r11)
+	addq 104(%rsp), %rax /* rax = w118 */
+	adcq %r15, %rdx
+	adcq $0, %rdi
+	movq %rdx, %r15
+	movq %rax, 104(%rsp)
+	movq 80(%r11), %rax
+	mulq 56(%r11)
+	addq %r15, %rax
+	adcq %rdi, %rdx
+	movq %rdx, %rdi
+	movq %rax, %r15
+	movq 88(%r11), %rax
+	mulq 48(%r11)
+	addq %r15, %rax /* rax = w119 */
+	adcq %rdi, %rdx
+	movl $0, %edi
+	adcq $0, %rdi
+	movq %rdx, %r15
 	movq %rax, 136(%rsp)
-	movq 88(%r10), %rax
-	mulq 56(%r10)
-	movq 120(%rsp), %r10
-	movq %r8, (%r10)
-	movq %rsi, 8(%r10)
-	movq %rdi, 16(%r10)
-	movq %r14, 24(%r10)
-	addq (%rsp), %rax /* rax = w133 */
-	adcq %r11, %rdx /* rdx = w134 */
+	movq 88(%r11), %rax
+	mulq 56(%r11)
+	movq 112(%rsp), %r11
+	movq %r8, (%r11)
+	movq %r14, 8(%r11)
+	movq %rsi, 16(%r11)
+	movq %r9, 24(%r11)
+	addq %r15, %rax /* rax = w120 */
+	adcq %rdi, %rdx /* rdx = w121 */
 	movq %rbp, %r8
 	shlq $32, %r8
-	movq %rbp, %r11
-	shrq $32, %r11
-	addq 96(%rsp), %r8
-	adcq $0, %r11
-	addq 104(%rsp), %r11
+	movq %rbp, %r9
+	shrq $32, %r9
+	addq 16(%rsp), %r8
+	adcq $0, %r9
+	addq (%rsp), %r9
 	movl $0, %esi
 	adcq $0, %rsi
 	movq %rdx, %rdi
@@ -2267,81 +2252,79 @@ mf_function p256_mf_x86_64_base_mf_double
 	shlq $32, %rsi
 	movq %r8, %rbp
 	shrq $32, %rbp
-	addq %r11, %rsi
+	addq %r9, %rsi
 	adcq $0, %rbp
 	addq %rbp, %rax
-	movl $0, %r11d
-	adcq $0, %r11
+	movl $0, %r9d
+	adcq $0, %r9
 	movq %rdx, %rbp
-	movq %rax, 24(%rsp)
+	movq %rax, %r15
 	movabsq $0xffffffff00000001, %rax
 	mulq %r8
 	addq %rbp, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %r9, %rax
 	adcq $0, %rdx
 	movq %rsi, %r8
 	shlq $32, %r8
-	movq %rsi, %r11
-	shrq $32, %r11
-	addq 24(%rsp), %r8
-	adcq $0, %r11
-	addq %r11, %rax
-	movl $0, %r11d
-	adcq $0, %r11
+	movq %rsi, %r9
+	shrq $32, %r9
+	addq %r15, %r8
+	adcq $0, %r9
+	addq %r9, %rax
+	movl $0, %r9d
+	adcq $0, %r9
 	movq %rdx, %rbp
-	movq %rax, 24(%rsp)
+	movq %rax, %r15
 	movabsq $0xffffffff00000001, %rax
 	mulq %rsi
 	addq %rbp, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %r9, %rax
 	adcq $0, %rdx
-	movq %r8, %r11
-	shlq $32, %r11
+	movq %r8, %r9
+	shlq $32, %r9
 	movq %r8, %rsi
 	shrq $32, %rsi
-	addq 24(%rsp), %r11
+	addq %r15, %r9
 	adcq $0, %rsi
 	addq %rsi, %rax
 	movl $0, %esi
 	adcq $0, %rsi
 	movq %rdx, %rbp
-	movq %rax, 24(%rsp)
+	movq %rax, %r15
 	movabsq $0xffffffff00000001, %rax
 	mulq %r8
 	addq %rbp, %rax
 	adcq $0, %rdx
 	addq %rsi, %rax
 	adcq $0, %rdx
-	addq 112(%rsp), %r11 /* r11 = w135 */
-	movq 24(%rsp), %r8
-	adcq 136(%rsp), %r8 /* r8 = w136 */
-	adcq %r14, %rax /* rax = w137 */
-	adcq %rdi, %rdx /* rdx = w138 */
-	movl $0, %esi
-	adcq $0, %rsi /* rsi = w139 */
-	movq %r11, %rdi
-	subq $-1, %rdi
-	movq %r8, %rbp
-	sbbq p256_mf_data_x86_64_base_mf_double+0(%rip), %rbp
-	movq %rax, %r14
-	sbbq $0, %r14
-	movq %r9, 24(%rsp)
-	movq %rdx, %r9
-	sbbq p256_mf_data_x86_64_base_mf_double+8(%rip), %r9
-	sbbq $0, %rsi
-	cmovcq %r11, %rdi /* rdi = w140 */
-	cmovcq %r8, %rbp /* rbp = w141 */
-	cmovcq %rax, %r14 /* r14 = w142 */
-	cmovcq %rdx, %r9 /* r9 = w143 */
-	movq %rdi, 64(%r10)
-	movq %rbp, 72(%r10)
-	movq %r14, 80(%r10)
-	movq %r9, 88(%r10)
-	/* t11 = L*t10  < p^2 */
+	addq 104(%rsp), %r9 /* r9 = w122 */
+	adcq 136(%rsp), %r15 /* r15 = w123 */
+	adcq %r14, %rax /* rax = w124 */
+	adcq %rdi, %rdx /* rdx = w125 */
+	movl $0, %r8d
+	adcq $0, %r8 /* r8 = w126 */
+	movq %r9, %rsi
+	subq $-1, %rsi
+	movq %r15, %rdi
+	sbbq p256_mf_data_x86_64_base_mf_double+0(%rip), %rdi
+	movq %rax, %rbp
+	sbbq $0, %rbp
+	movq %rdx, %r14
+	sbbq p256_mf_data_x86_64_base_mf_double+8(%rip), %r14
+	sbbq $0, %r8
+	cmovcq %r9, %rsi /* rsi = w127 */
+	cmovcq %r15, %rdi /* rdi = w128 */
+	cmovcq %rax, %rbp /* rbp = w129 */
+	cmovcq %rdx, %r14 /* r14 = w130 */
+	movq %rsi, 64(%r11)
+	movq %rdi, 72(%r11)
+	movq %rbp, 80(%r11)
+	movq %r14, 88(%r11)
+	/* t11 = L*t10  < 1.01p^2 */
 	movq 80(%rsp), %rax
-	mulq %rbx /* rax = w144 */
+	mulq %rbx /* rax = w131 */
 	movq %rdx, %r8
 	movq %rax, %r9
 	movq 80(%rsp), %rax
@@ -2349,220 +2332,220 @@ mf_function p256_mf_x86_64_base_mf_double
 	addq %r8, %rax
 	adcq $0, %rdx
 	movq %rdx, %r8
-	movq %rax, %r11
-	movq 56(%rsp), %rax
-	mulq %rbx
-	addq %r11, %rax /* rax = w145 */
-	adcq %r8, %rdx
-	movl $0, %r8d
-	adcq $0, %r8
-	movq %rdx, %r11
 	movq %rax, %rsi
-	movq 80(%rsp), %rax
-	mulq %r13
-	addq %r11, %rax
-	adcq %r8, %rdx
-	movq %rdx, %r8
-	movq %rax, %r11
-	movq 56(%rsp), %rax
-	mulq %r12
-	addq %r11, %rax
+	movq 48(%rsp), %rax
+	mulq %rbx
+	addq %rsi, %rax /* rax = w132 */
 	adcq %r8, %rdx
 	movl $0, %r8d
 	adcq $0, %r8
-	movq %rdx, %r11
-	movq %rax, %rdi
-	movq 32(%rsp), %rax
-	mulq %rbx
-	addq %rdi, %rax /* rax = w146 */
-	adcq %r11, %rdx
-	adcq $0, %r8
-	movq %rdx, %r11
+	movq %rdx, %rsi
 	movq %rax, %rdi
 	movq 80(%rsp), %rax
-	mulq %rcx
-	addq %r11, %rax
+	mulq %r13
+	addq %rsi, %rax
 	adcq %r8, %rdx
 	movq %rdx, %r8
-	movq %rax, %r11
-	movq 56(%rsp), %rax
-	mulq %r13
-	addq %r11, %rax
+	movq %rax, %rsi
+	movq 48(%rsp), %rax
+	mulq %r12
+	addq %rsi, %rax
 	adcq %r8, %rdx
 	movl $0, %r8d
 	adcq $0, %r8
-	movq %rdx, %r11
+	movq %rdx, %rsi
 	movq %rax, %rbp
-	movq 32(%rsp), %rax
-	mulq %r12
-	addq %rbp, %rax
-	adcq %r11, %rdx
-	adcq $0, %r8
-	movq %rdx, %r11
-	movq %rax, %rbp
-	movq 64(%rsp), %rax
+	movq 24(%rsp), %rax
 	mulq %rbx
-	addq %rbp, %rax /* rax = w147 */
-	adcq %r11, %rdx
+	addq %rbp, %rax /* rax = w133 */
+	adcq %rsi, %rdx
 	adcq $0, %r8
-	movq %rdx, %r11
+	movq %rdx, %rsi
 	movq %rax, %rbp
-	movq 56(%rsp), %rax
+	movq 80(%rsp), %rax
 	mulq %rcx
-	addq %r11, %rax
+	addq %rsi, %rax
 	adcq %r8, %rdx
 	movq %rdx, %r8
-	movq %rax, %r11
-	movq 32(%rsp), %rax
+	movq %rax, %rsi
+	movq 48(%rsp), %rax
 	mulq %r13
-	addq %r11, %rax
+	addq %rsi, %rax
 	adcq %r8, %rdx
 	movl $0, %r8d
 	adcq $0, %r8
-	movq %rdx, %r11
-	movq %rax, %rbx
-	movq 64(%rsp), %rax
+	movq %rdx, %rsi
+	movq %rax, %r14
+	movq 24(%rsp), %rax
 	mulq %r12
-	addq %rbx, %rax /* rax = w148 */
-	adcq %r11, %rdx
+	addq %r14, %rax
+	adcq %rsi, %rdx
 	adcq $0, %r8
-	movq %rdx, %r11
+	movq %rdx, %rsi
+	movq %rax, %r14
+	movq 56(%rsp), %rax
+	mulq %rbx
+	addq %r14, %rax /* rax = w134 */
+	adcq %rsi, %rdx
+	adcq $0, %r8
+	movq %rdx, %rsi
 	movq %rax, %rbx
-	movq 32(%rsp), %rax
+	movq 48(%rsp), %rax
 	mulq %rcx
-	addq %r11, %rax
+	addq %rsi, %rax
 	adcq %r8, %rdx
 	movq %rdx, %r8
-	movq %rax, %r11
-	movq 64(%rsp), %rax
+	movq %rax, %rsi
+	movq 24(%rsp), %rax
 	mulq %r13
-	addq %r11, %rax /* rax = w149 */
+	addq %rsi, %rax
 	adcq %r8, %rdx
 	movl $0, %r8d
 	adcq $0, %r8
-	movq %rdx, %r11
+	movq %rdx, %rsi
+	movq %rax, %r14
+	movq 56(%rsp), %rax
+	mulq %r12
+	addq %r14, %rax /* rax = w135 */
+	adcq %rsi, %rdx
+	adcq $0, %r8
+	movq %rdx, %rsi
 	movq %rax, %r12
-	movq 64(%rsp), %rax
+	movq 24(%rsp), %rax
 	mulq %rcx
-	addq %r11, %rax /* rax = w150 */
-	adcq %r8, %rdx /* rdx = w151 */
+	addq %rsi, %rax
+	adcq %r8, %rdx
+	movq %rdx, %r8
+	movq %rax, %rsi
+	movq 56(%rsp), %rax
+	mulq %r13
+	addq %rsi, %rax /* rax = w136 */
+	adcq %r8, %rdx
+	movl $0, %r8d
+	adcq $0, %r8
+	movq %rdx, %rsi
+	movq %rax, %r13
+	movq 56(%rsp), %rax
+	mulq %rcx
+	addq %rsi, %rax /* rax = w137 */
+	adcq %r8, %rdx /* rdx = w138 */
 	/* Y3 = t11 - t3  < p */
-	addq $-1, %rbx
-	adcq p256_mf_data_x86_64_base_mf_double+0(%rip), %r12
+	addq $-1, %r12
+	adcq p256_mf_data_x86_64_base_mf_double+0(%rip), %r13
 	adcq $0, %rax
 	adcq p256_mf_data_x86_64_base_mf_double+8(%rip), %rdx
 	movl $0, %ecx
 	adcq $0, %rcx
-	subq 128(%rsp), %r9
-	sbbq %r15, %rsi
-	sbbq 16(%rsp), %rdi
-	sbbq 88(%rsp), %rbp
-	sbbq 40(%rsp), %rbx
-	sbbq 48(%rsp), %r12
-	sbbq 24(%rsp), %rax
+	subq 120(%rsp), %r9
+	sbbq 128(%rsp), %rdi
+	sbbq 96(%rsp), %rbp
+	sbbq 88(%rsp), %rbx
+	sbbq 32(%rsp), %r12
+	sbbq 40(%rsp), %r13
+	sbbq %r10, %rax
 	sbbq 8(%rsp), %rdx
 	sbbq $0, %rcx
 	movq %r9, %r8
 	shlq $32, %r8
-	movq %r9, %r11
-	shrq $32, %r11
-	addq %rsi, %r8
-	adcq $0, %r11
-	addq %r11, %rdi
-	movl $0, %r11d
-	adcq $0, %r11
+	movq %r9, %r10
+	shrq $32, %r10
+	addq %rdi, %r8
+	adcq $0, %r10
+	addq %r10, %rbp
+	movl $0, %r10d
+	adcq $0, %r10
 	movq %rdx, %rsi
-	movq %rax, %r13
+	movq %rax, %rdi
+	movabsq $0xffffffff00000001, %rax
+	mulq %r9
+	addq %rbx, %rax
+	adcq $0, %rdx
+	addq %r10, %rax
+	adcq $0, %rdx
+	movq %r8, %r9
+	shlq $32, %r9
+	movq %r8, %r10
+	shrq $32, %r10
+	addq %rbp, %r9
+	adcq $0, %r10
+	addq %r10, %rax
+	movl $0, %r10d
+	adcq $0, %r10
+	movq %rdx, %rbp
+	movq %rax, %rbx
+	movabsq $0xffffffff00000001, %rax
+	mulq %r8
+	addq %rbp, %rax
+	adcq $0, %rdx
+	addq %r10, %rax
+	adcq $0, %rdx
+	movq %r9, %r8
+	shlq $32, %r8
+	movq %r9, %r10
+	shrq $32, %r10
+	addq %rbx, %r8
+	adcq $0, %r10
+	addq %r10, %rax
+	movl $0, %r10d
+	adcq $0, %r10
+	movq %rdx, %rbp
+	movq %rax, %rbx
 	movabsq $0xffffffff00000001, %rax
 	mulq %r9
 	addq %rbp, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %r10, %rax
 	adcq $0, %rdx
 	movq %r8, %r9
 	shlq $32, %r9
-	movq %r8, %r11
-	shrq $32, %r11
-	addq %rdi, %r9
-	adcq $0, %r11
-	addq %r11, %rax
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, %rdi
-	movq %rax, %rbp
+	movq %r8, %r10
+	shrq $32, %r10
+	addq %rbx, %r9
+	adcq $0, %r10
+	addq %r10, %rax
+	movl $0, %r10d
+	adcq $0, %r10
+	movq %rdx, %rbp
+	movq %rax, %rbx
 	movabsq $0xffffffff00000001, %rax
 	mulq %r8
-	addq %rdi, %rax
+	addq %rbp, %rax
 	adcq $0, %rdx
-	addq %r11, %rax
+	addq %r10, %rax
 	adcq $0, %rdx
-	movq %r9, %r8
-	shlq $32, %r8
-	movq %r9, %r11
-	shrq $32, %r11
-	addq %rbp, %r8
-	adcq $0, %r11
-	addq %r11, %rax
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, %rdi
-	movq %rax, %rbp
-	movabsq $0xffffffff00000001, %rax
-	mulq %r9
-	addq %rdi, %rax
-	adcq $0, %rdx
-	addq %r11, %rax
-	adcq $0, %rdx
-	movq %r8, %r9
-	shlq $32, %r9
-	movq %r8, %r11
-	shrq $32, %r11
-	addq %rbp, %r9
-	adcq $0, %r11
-	addq %r11, %rax
-	movl $0, %r11d
-	adcq $0, %r11
-	movq %rdx, %rdi
-	movq %rax, %rbp
-	movabsq $0xffffffff00000001, %rax
-	mulq %r8
-	addq %rdi, %rax
-	adcq $0, %rdx
-	addq %r11, %rax
-	adcq $0, %rdx
-	addq %rbx, %r9 /* r9 = w152 */
-	adcq %r12, %rbp /* rbp = w153 */
-	adcq %r13, %rax /* rax = w154 */
-	adcq %rsi, %rdx /* rdx = w155 */
-	adcq $0, %rcx /* rcx = w156 */
-	leaq 1(%rcx), %rcx /* rcx = w157 */
+	addq %r12, %r9 /* r9 = w139 */
+	adcq %r13, %rbx /* rbx = w140 */
+	adcq %rdi, %rax /* rax = w141 */
+	adcq %rsi, %rdx /* rdx = w142 */
+	adcq $0, %rcx /* rcx = w143 */
+	leaq 1(%rcx), %rcx /* rcx = w144 */
 	movl $4294967295, %r8d
 	imulq %rcx, %r8
-	movabsq $0x100000000, %r11
-	imulq %rcx, %r11
+	movabsq $0x100000000, %r10
+	imulq %rcx, %r10
 	movl $0, %esi
-	subq %r11, %rsi /* rsi = w158 */
-	movl $0, %r11d
-	sbbq $0, %r11 /* r11 = w159 */
-	sbbq $0, %r8 /* r8 = w160 */
+	subq %r10, %rsi /* rsi = w145 */
+	movl $0, %r10d
+	sbbq $0, %r10 /* r10 = w146 */
+	sbbq $0, %r8 /* r8 = w147 */
 	addq %rcx, %r9
-	adcq %rsi, %rbp
-	adcq %r11, %rax
+	adcq %rsi, %rbx
+	adcq %r10, %rax
 	adcq %r8, %rdx
 	movq $-1, %rcx
 	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %rcx
 	movl $4294967295, %r8d
 	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r8
-	movabsq $0xffffffff00000001, %r11
-	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r11
-	addq %rcx, %r9 /* r9 = w161 */
-	adcq %r8, %rbp /* rbp = w162 */
-	adcq $0, %rax /* rax = w163 */
-	adcq %r11, %rdx /* rdx = w164 */
-	movq %r9, 32(%r10)
-	movq %rbp, 40(%r10)
-	movq %rax, 48(%r10)
-	movq %rdx, 56(%r10)
+	movabsq $0xffffffff00000001, %r10
+	cmovcq p256_mf_data_x86_64_base_mf_double+16(%rip), %r10
+	addq %rcx, %r9 /* r9 = w148 */
+	adcq %r8, %rbx /* rbx = w149 */
+	adcq $0, %rax /* rax = w150 */
+	adcq %r10, %rdx /* rdx = w151 */
+	movq %r9, 32(%r11)
+	movq %rbx, 40(%r11)
+	movq %rax, 48(%r11)
+	movq %rdx, 56(%r11)
 	addq $144, %rsp
 	mf_freed 144
 	popq %r15
@@ -2584,10 +2567,6 @@ mf_data p256_mf_data_x86_64_base_mf_double
     .quad 0x00000000ffffffff
     .quad 0xffffffff00000001
     .quad 0x0000000000000000
-    .quad 0xfffffffffffffffe
-    .quad 0x00000001ffffffff
-    .quad 0xfffffffe00000002
-    .quad 0x0000000000000001
 
 /*
  * r = p + q, for an affine q, by jacobian_madd: 8M + 3S + 7a for this curve.
