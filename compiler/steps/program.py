@@ -88,12 +88,16 @@ class Steps:
             case Kind.SELECT:
                 return f"select({', '.join(args)})"
             case Kind.SUM:
-                terms = sorted(zip(step.coefficients, args, strict=True), key=lambda term: term[0] < 0)
-                text = "".join(f" {'+-'[c < 0]} {'' if abs(c) == 1 else f'{abs(c)}*'}{arg}" for c, arg in terms)
-                return text[3:] if text[1] == "+" else f"-{text[3:]}"
+                return linear(sorted(zip(step.coefficients, args, strict=True), key=lambda term: term[0] < 0))
 
     def __str__(self) -> str:
         return "\n".join(f"{step.name} = {self.expression(index)}" for index, step in enumerate(self.steps))
+
+
+def linear(terms: Iterable[tuple[int, str]]) -> str:
+    """A sum of coefficient * name, as one would write it."""
+    text = "".join(f" {'+-'[c < 0]} {'' if abs(c) == 1 else f'{abs(c)}*'}{name}" for c, name in terms if c)
+    return f"-{text[3:]}" if text.startswith(" -") else text[3:] or "0"
 
 
 def renumber(parameters: Iterable[Parameter], moved: Mapping[int, int]) -> tuple[Parameter, ...]:

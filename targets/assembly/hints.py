@@ -11,13 +11,8 @@ from mumford.compiler.field.representation import Double
 from mumford.compiler.limb.program import Carry, Code, Number, Operand, Program, Word
 from mumford.compiler.pipeline import Compiled
 from mumford.compiler.registers.model import Placed
-from mumford.compiler.steps.program import Kind
+from mumford.compiler.steps.program import Kind, linear
 from mumford.targets.assembly.contract import Contract
-
-
-def linear(terms: Iterable[tuple[int, str]]) -> str:
-    text = "".join(f" {'+-'[c < 0]} {'' if abs(c) == 1 else f'{abs(c)}*'}{name}" for c, name in terms if c)
-    return f"-{text[3:]}" if text.startswith(" -") else text[3:] or "0"
 
 
 class Notebook:

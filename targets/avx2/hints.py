@@ -6,11 +6,12 @@ Each lane of a pack that the result depends on is a value of its own, and is one
 from functools import cache
 from typing import Any
 
+from mumford.compiler.steps.program import linear
 from mumford.compiler.vector.loop import LANES
 from mumford.compiler.vector.pack import Does
 from mumford.compiler.vector.pipeline import Vectorised
 from mumford.targets.assembly.contract import Contract
-from mumford.targets.assembly.hints import Notebook, linear
+from mumford.targets.assembly.hints import Notebook
 
 
 class VectorHints(Notebook):
