@@ -6,6 +6,7 @@ from typing import Any
 from mumford.compiler.features.batch.multiplications import batch_features
 from mumford.compiler.features.conversions import Conversions
 from mumford.compiler.features.dh import DiffieHellman
+from mumford.compiler.features.encodings import encoding_features
 from mumford.compiler.features.feature import Feature, Samples
 from mumford.compiler.features.fixed_base import FixedBase
 from mumford.compiler.features.kummer import Kummer
@@ -15,11 +16,10 @@ from mumford.compiler.features.parts import Component, Part, Runtime
 from mumford.compiler.features.points import Points
 from mumford.compiler.features.role_routines import role_manifest, role_parts
 from mumford.compiler.features.scalars import scalar_parts
-from mumford.compiler.features.sec1 import Sec1
 from mumford.compiler.features.setting import Setting
 from mumford.compiler.features.strategy import Strategy
 from mumford.compiler.features.subgroup import Subgroup
-from mumford.compiler.features.two_scalar import TwoScalar
+from mumford.compiler.features.sums import sum_features
 from mumford.compiler.groups.definition import CurveDefinition
 from mumford.compiler.language.formula import Formula
 from mumford.compiler.language.loader import Definitions
@@ -35,12 +35,12 @@ def features_of(strategy: Strategy) -> list[Feature]:
         Points(setting),
         Subgroup(setting),
         Multiplication(strategy),
-        TwoScalar(setting),
+        *sum_features(strategy),
         FixedBase(strategy),
         *(strategy.every_method[name] for name in strategy.methods),
         Kummer(setting),
         DiffieHellman(setting),
-        Sec1(setting),
+        *encoding_features(setting),
         Conversions(setting),
         *(batch_features(strategy) if setting.options.offers_batches else ()),
     ]
