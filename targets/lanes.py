@@ -54,7 +54,7 @@ class LaneTarget(Target):
     def vector_kernels(self, unit: Unit) -> Iterator[tuple[str, Vectorised]]:
         """Each with its name."""
         for kernel in unit.kernels:
-            vectorised = self.vectorise(kernel, unit.storage)
+            vectorised = self.vectorise(kernel, unit.storage_of(kernel))
             assert vectorised is not None
             yield kernel.graph.name, vectorised
 

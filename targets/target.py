@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +27,10 @@ class Unit:
     guard: str = "1"  # the preprocessor condition under which the kernels exist
     header: str | None = None  # included first, by C and assembly alike; it defines what `guard` reads
     frame_pointer: bool = False  # whether assembly leaves the frame pointer's register to that job
+    storages: Mapping[str, Storage] = field(default_factory=dict)  # by kernel name, in place of `storage`
+
+    def storage_of(self, kernel: Kernel) -> Storage:
+        return self.storages.get(kernel.graph.name, self.storage)
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ class Verdict:
 class Job:
     directory: Path
     library: str
-    field: Field
+    fields: Mapping[str, Field]  # by kernel
     target: str
     features: Sequence[str]
     files: Sequence[str]
@@ -121,8 +121,9 @@ def _prove_file(job: Job, name: str) -> Iterator[str | Failure]:
     for symbol, (kernel, entry) in entries.items():
         progress.reach(f"Proving {kernel} of {job.library} for {job.target}")
         body = assembly.functions[symbol]
+        field = job.fields[kernel]
         try:
-            prove_kernel(job.field, job.target, job.features, entry, body, assembly.tables, assembly.subroutines)
+            prove_kernel(field, job.target, job.features, entry, body, assembly.tables, assembly.subroutines)
             yield kernel
         except Unproved as failure:
             yield Failure(str(path), failure.line or (body[0].number if body else None), kernel, failure.claim)
@@ -138,15 +139,20 @@ def prove_variant(job: Job) -> Variant:
     )
 
 
+def _field(described: Mapping[str, Any]) -> Field:
+    p, storage = int(described["prime"]), described["storage"]
+    words = -(-p.bit_length() // 64)
+    bound, capacity = int(storage["bound"]), 1 << (64 * words)
+    if storage["words"] != words or not p - 1 <= bound < capacity or p < 3:
+        raise ValueError("its storage format does not suit its prime")
+    return Field(p, words, capacity if storage["montgomery"] else 1, bound)
+
+
 def _jobs(path: Path) -> list[Job]:
     try:
         manifest = json.loads(_read(path))
-        p, storage = int(manifest["prime"]), manifest["storage"]
-        words = -(-p.bit_length() // 64)
-        bound, capacity = int(storage["bound"]), 1 << (64 * words)
-        if storage["words"] != words or not p - 1 <= bound < capacity or p < 3:
-            raise ValueError("its storage format does not suit its prime")
-        field = Field(p, words, capacity if storage["montgomery"] else 1, bound)
+        own = _field(manifest)
+        others = {name: _field(described) for name, described in manifest.get("other_fields", {}).items()}
         if not manifest["targets"]:
             raise ValueError("it lists no target")
         jobs = []
@@ -155,7 +161,8 @@ def _jobs(path: Path) -> list[Job]:
             files = sorted({*variant["files"], *(entry["file"] for entry in kernels.values())})
             if any(Path(name).name != name for name in files):
                 raise ValueError("it names a file in another folder")
-            jobs.append(Job(path.parent, manifest["name"], field, target, variant["features"], files, kernels))
+            fields = {name: others[entry["field"]] if "field" in entry else own for name, entry in kernels.items()}
+            jobs.append(Job(path.parent, manifest["name"], fields, target, variant["features"], files, kernels))
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         message = f"{path} is not a manifest that this version can read ({type(error).__name__}: {error})"
         raise MumfordError(message, hint="build the folder again") from error

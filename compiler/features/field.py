@@ -94,7 +94,7 @@ def field_component(field: Field, storage: Storage) -> Component:
     parts: list[Part] = [Runtime("field/word.h")]
     if isinstance(field, Tower):
         prime = PrimeField(field.p)
-        parts.append(SecondField("prime", prime, [*_of_any_field(prime, storage), *_of_prime_field(storage)]))
+        parts.append(SecondField("prime", prime, storage, [*_of_any_field(prime, storage), *_of_prime_field(storage)]))
         parts += _of_any_field(field, storage)
         parts += (replace(function, comment=COMMENTS.get(function.name, function.comment)) for function in FUNCTIONS)
         parts += extension_parts(field)

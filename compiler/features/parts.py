@@ -101,8 +101,13 @@ class SecondField:
     """
 
     word: str
-    field: Field  # of the library's own characteristic, since all kernels share one Storage
+    field: Field
+    storage: Storage
     parts: Sequence["Part"]
+
+    @property
+    def type(self) -> str:
+        return f"fe_{self.word}"
 
 
 @dataclass(frozen=True)
@@ -234,5 +239,9 @@ class Design:
     @property
     def fields(self) -> dict[str, Field]:
         """By the C type of an element."""
-        others = {f"fe_{part.word}": part.field for part in self.parts if isinstance(part, SecondField)}
-        return {"fe": self.field, **others}
+        return {"fe": self.field} | {part.type: part.field for part in self.parts if isinstance(part, SecondField)}
+
+    @property
+    def storages(self) -> dict[str, Storage]:
+        """Likewise."""
+        return {"fe": self.storage} | {part.type: part.storage for part in self.parts if isinstance(part, SecondField)}

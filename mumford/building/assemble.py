@@ -43,10 +43,11 @@ def unit_for(library: Library, target: Target, options: Options, banner: str = "
         replace(kernel, comment="\n".join(text.comment_lines(kernel.comment)))
         for kernel in (*library.kernels(choices), *_lane_kernels(library, target, choices))
     ]
-    kernels = [library.tuning.applied(kernel, library.storage, target.name) for kernel in kernels]
+    kernels = [library.tuning.applied(kernel, library.storage_of(kernel), target.name) for kernel in kernels]
+    storages = {kernel.graph.name: library.storage_of(kernel) for kernel in kernels}
     guard, header = render.guard(library.name, target), render.config_header(library.name)
     banner = "\n".join(text.comment_lines(banner))
-    return Unit(library.name, library.storage, kernels, banner, guard, header, options.frame_pointer)
+    return Unit(library.name, library.storage, kernels, banner, guard, header, options.frame_pointer, storages)
 
 
 def _lane_kernels(library: Library, target: Target, choices: Choices) -> list[Kernel]:

@@ -8,6 +8,7 @@ from typing import Literal, Unpack, get_args
 from mumford import targets
 from mumford.building.library import link_library
 from mumford.compiler.backend.kernel import Choices, Kernel
+from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.graph.nodes import Graph
 from mumford.compiler.graph.printer import format_graph
 from mumford.compiler.language.c_names import spell
@@ -37,6 +38,7 @@ class Explanation:
     graph: Graph
     kernels: Sequence[Kernel]  # more than one if it is cut at inversions
     library: Library
+    storage: Storage  # of the field that it computes in
     target: Target  # a vector target only for a batch, or for a loop step that it has a kernel for
     frame_pointer: bool = False
 
@@ -44,9 +46,7 @@ class Explanation:
     def traces(self) -> list[Trace]:
         """Those of the scalar kernels, which a vector variant has too."""
         scalar = self.target.scalar
-        return [
-            Trace(scalar.compile(kernel, self.library.storage), scalar, self.frame_pointer) for kernel in self.kernels
-        ]
+        return [Trace(scalar.compile(kernel, self.storage), scalar, self.frame_pointer) for kernel in self.kernels]
 
     def text(self, stage: Stage = "bounds") -> str:
         if stage not in STAGES:
@@ -56,9 +56,7 @@ class Explanation:
         if stage == "graph":
             return format_graph(in_variables(self.graph, self.library.field))
         if stage == "code":
-            unit = Unit(
-                self.library.name, self.library.storage, self.kernels, self.name, frame_pointer=self.frame_pointer
-            )
+            unit = Unit(self.library.name, self.storage, self.kernels, self.name, frame_pointer=self.frame_pointer)
             return "\n".join(self.target.emit(unit).files.values()).rstrip()
         return "\n\n".join(f"{trace.title}: {trace.summary}\n{getattr(trace, stage)()}" for trace in self._shown)
 
@@ -68,7 +66,7 @@ class Explanation:
 
     @cached_property
     def _shown(self) -> Sequence[Traced]:
-        vectorised = (self.target.vectorise(kernel, self.library.storage) for kernel in self.kernels)
+        vectorised = (self.target.vectorise(kernel, self.storage) for kernel in self.kernels)
         return [PackTrace(each, self.target) for each in vectorised if each] or self.traces
 
 
@@ -95,17 +93,18 @@ def explain(sources: Sources, formula: str | None = None, **keywords: Unpack[Key
         hint = did_you_mean(name, known) or f"this build has {', '.join(routines)}"
         raise MumfordError(f"there is no formula or routine `{name}` to explain", hint=hint)
     joined = routines[spell(name)]
+    graph, storage = joined.routine.graph, library.storages[joined.routine.type]
     target = targets.find(options.target or (DEFAULT_BATCH_TARGET if options.batch else DEFAULT_TARGET), options.triple)
     if options.batch:
         untuned = _batched_kernels(library, joined, target, Choices(options.reduce))
     else:
         untuned = joined.kernels(Choices(options.reduce))
-        if not (joined.routine.looped and target.vector_loop(untuned[0], library.storage, always=True)):
+        if not (joined.routine.looped and target.vector_loop(untuned[0], storage, always=True)):
             target = target.scalar
-    kernels = [library.tuning.applied(kernel, library.storage, target.name) for kernel in untuned]
+    kernels = [library.tuning.applied(kernel, storage, target.name) for kernel in untuned]
     others = [other for other in others or ([] if written else routines) if other != name]
     source = written.text if written else joined.routine.comment
-    return Explanation(name, others, source, joined.routine.graph, kernels, library, target, options.frame_pointer)
+    return Explanation(name, others, source, graph, kernels, library, storage, target, options.frame_pointer)
 
 
 def _batched_kernels(library: Library, joined: Joined, target: Target, choices: Choices) -> list[Kernel]:

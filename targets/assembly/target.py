@@ -185,7 +185,7 @@ class AssemblyTarget(Target):
         shared: dict[str, SubroutineHints] = {}
         kernels, called = {}, {}
         for kernel in unit.kernels:
-            compiled = self.compile(kernel, unit.storage)
+            compiled = self.compile(kernel, unit.storage_of(kernel))
             kernels[kernel.graph.name] = self._kernel(unit, compiled, Hints(compiled, shared))
             called[kernel.graph.name] = [subroutine.name for subroutine in compiled.program.subroutines]
         subroutines = {name: self._subroutine(unit, hints.subroutine, hints) for name, hints in shared.items()}

@@ -26,7 +26,7 @@ class C(Target):
         bounds: dict[int, int] = {}
         kernels, reports = [], {}
         for kernel in unit.kernels:
-            compiled, symbol = self.compile(kernel, unit.storage), self.symbol(unit.name, kernel.graph.name)
+            compiled, symbol = self.compile(kernel, unit.storage_of(kernel)), self.symbol(unit.name, kernel.graph.name)
             kernels.append(CPrinter(compiled.program, word_names(compiled), prefix).kernel(compiled, symbol, bounds))
             for subroutine in compiled.program.called():
                 if subroutine.name not in subroutines:

@@ -53,7 +53,7 @@ class LLVM(Target):
         functions: dict[str, tuple[str, list[str]]] = {}
         reports = {}
         for kernel in unit.kernels:
-            compiled, symbol = self.compile(kernel, unit.storage), self.symbol(unit.name, kernel.graph.name)
+            compiled, symbol = self.compile(kernel, unit.storage_of(kernel)), self.symbol(unit.name, kernel.graph.name)
             for subroutine in compiled.program.called():
                 if subroutine.name not in functions:
                     functions[subroutine.name] = ir.subroutine(subroutine, self.long_multiply)

@@ -77,7 +77,7 @@ Definition = Joined | Struct | Macro | Constant | Table | LaneForm | Code
 class Library:
     name: str
     fields: Mapping[str, Field]  # by the C type of an element
-    storage: Storage
+    storages: Mapping[str, Storage]  # likewise
     components: Sequence[Component]
     sections: Mapping[str, Sequence[Function]]  # the public functions, by their component's title
     definitions: Sequence[Definition]  # each comes after those that it uses
@@ -86,6 +86,10 @@ class Library:
     @property
     def field(self) -> Field:
         return self.fields["fe"]
+
+    @property
+    def storage(self) -> Storage:
+        return self.storages["fe"]
 
     @property
     def words(self) -> int:
@@ -118,11 +122,14 @@ class Library:
     def looped(self) -> list[Routine]:
         return [joined.routine for joined in self.joined if joined.routine.looped]
 
-    @property
+    @cached_property
     def routine_by_kernel(self) -> dict[str, Routine]:
         """For each kernel's name, the routine that it is a leaf of."""
         routines = {leaf.name: joined.routine for joined in self.joined for leaf in joined.leaves}
         return routines | {LANE_PREFIX + name: routine for name, routine in routines.items()}
+
+    def storage_of(self, kernel: Kernel) -> Storage:
+        return self.storages[self.routine_by_kernel[kernel.graph.name].type]
 
     @property
     def manifest(self) -> dict[str, Any]:

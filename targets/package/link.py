@@ -41,7 +41,7 @@ def link(design: Design) -> Library:
     for warning in warnings.values():
         warn(warning.message, warning.span, warning.hint)
     return Library(
-        design.name, design.fields, design.storage, design.components, sections, linker.ordered(), design.tuning
+        design.name, design.fields, design.storages, design.components, sections, linker.ordered(), design.tuning
     )
 
 
@@ -50,7 +50,7 @@ class _Linker:
         self.design = design
         self.providers = pool(design.parts)
         structs = [part for part in design.parts if isinstance(part, Struct)]
-        self.speller = Speller("NAME", design.fields, design.storage, [self._in_c(struct) for struct in structs])
+        self.speller = Speller("NAME", design.fields, design.storages, [self._in_c(struct) for struct in structs])
         self.kept: dict[Member, Definition] = {}
         self.needs: dict[Member, list[Member]] = {}
 

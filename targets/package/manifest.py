@@ -7,6 +7,8 @@ from typing import Any
 
 from mumford.compiler.algebra.field import Field, PrimeField
 from mumford.compiler.algebra.tower import Tower, adjoin
+from mumford.compiler.backend.representations.storage import Storage
+from mumford.compiler.features.parts import Routine
 from mumford.targets.package.library import Library
 from mumford.targets.target import Emitted, Target
 
@@ -18,11 +20,10 @@ def interface(library: Library, layout: str) -> dict[str, Any]:
     return {
         "prime": str(storage.p),
         **_extension(library.field),
-        "storage": {
-            "layout": layout,
-            "words": storage.words,
-            "montgomery": storage.montgomery,
-            "bound": str(storage.bound),
+        "storage": {"layout": layout, **_storage(storage)},
+        "other_fields": {
+            type: {"prime": str(other.p), "storage": _storage(other)}
+            for type, other in _other_storages(library).items()
         },
         "macros": {macro.name: macro.value for macro in library.public_macros},
         "structs": {struct.name: struct.members for struct in library.structs},
@@ -31,6 +32,16 @@ def interface(library: Library, layout: str) -> dict[str, Any]:
             for function in library.functions
         },
     }
+
+
+def _storage(storage: Storage) -> dict[str, Any]:
+    return {"words": storage.words, "montgomery": storage.montgomery, "bound": str(storage.bound)}
+
+
+def _other_storages(library: Library) -> dict[str, Storage]:
+    """By the C type of an element, those that some kernel has in place of the library's own."""
+    types = (joined.routine.type for joined in library.joined)
+    return {type: library.storages[type] for type in types if library.storages[type] != library.storage}
 
 
 def _extension(field: Field) -> dict[str, Any]:
@@ -54,8 +65,12 @@ def field_of(manifest: Mapping[str, Any]) -> Field:
 
 def report(library: Library, target: Target, emitted: Emitted, files: Collection[str]) -> dict[str, Any]:
     """`files` are those of the folder. A single header has swallowed the target's own."""
-    routines = library.routine_by_kernel
-    kernels = {name: {"routine": routines[name].graph.name, **facts} for name, facts in emitted.kernels.items()}
+    routines, others = library.routine_by_kernel, _other_storages(library)
+
+    def origin(routine: Routine) -> dict[str, str]:
+        return {"routine": routine.graph.name} | ({"field": routine.type} if routine.type in others else {})
+
+    kernels = {name: {**origin(routines[name]), **facts} for name, facts in emitted.kernels.items()}
     return {"features": target.features, "files": [name for name in emitted.files if name in files], "kernels": kernels}
 
 

@@ -34,7 +34,7 @@ def render(template: str, library: Library, banner: str, **values: Any) -> str:
 
 
 def _speller(library: Library) -> Speller:
-    return Speller(library.name, library.fields, library.storage, library.structs)
+    return Speller(library.name, library.fields, library.storages, library.structs)
 
 
 def config_header(name: str) -> str:

@@ -46,10 +46,13 @@ def rows(items: Sequence[str]) -> list[str]:
 class Speller:
     """Spells the parts of one library in C. The templates know it as `c`."""
 
-    def __init__(self, prefix: str, fields: Mapping[str, Field], storage: Storage, structs: Iterable[Struct]) -> None:
+    def __init__(
+        self, prefix: str, fields: Mapping[str, Field], storages: Mapping[str, Storage], structs: Iterable[Struct]
+    ) -> None:
         self.prefix = prefix
         self.fields = fields  # by the C type of an element
-        self.storage = storage
+        self.storages = storages  # likewise
+        self.storage = storages["fe"]
         self.members = {struct.name: struct.members for struct in structs}
 
     def render(self, name: str, **values: Any) -> str:
@@ -161,11 +164,11 @@ class Speller:
 
     def size(self, type: str) -> int:
         """The bytes of an element in memory."""
-        return 8 * self.storage.words * self.fields[type].degree
+        return 8 * self.storages[type].words * self.fields[type].degree
 
     def element(self, value: Element, type: str = "fe") -> str:
-        field = self.fields[type]
-        words = (word for c in field.coefficients(field.reduce(value)) for word in self.storage.encode(c))
+        field, storage = self.fields[type], self.storages[type]
+        words = (word for c in field.coefficients(field.reduce(value)) for word in storage.encode(c))
         return "{{" + ", ".join(f"{word:#018x}" for word in words) + "}}"
 
     def value_rows(self, value: bytes | Sequence[Element]) -> list[str]:
