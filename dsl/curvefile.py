@@ -27,14 +27,16 @@ T = TypeVar("T")
 KEYS = {
     "": (
         *("name", "p", "extension", "equation", "order", "cofactor", "generator", "scalar_bytes", "constants"),
-        *("endomorphism", "endomorphisms", "maps", "kummer", "dh", "description", "insecure"),
+        *("endomorphism", "endomorphisms", "maps", "kummer", "dh", "encoding", "description", "insecure"),
     ),
     "generator": ("x", "y", "u", "v"),
     "endomorphism": ("x", "y", "eigenvalue"),
     "endomorphisms.*": ("map", "eigenvalue"),
     "kummer": ("surface", "theta"),
 }
-NEWER_KEYS = ("extension", "endomorphisms", "maps")  # a file of version 0.1.0 may have a constant of such a name
+# A file of version 0.1.0 may have a constant of such a name.
+NEWER_KEYS = ("extension", "endomorphisms", "maps", "encoding")
+ENCODINGS = ("rfc8032", "zcash")
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class CurveFile:
     surface: str | None
     theta: tuple[Expr, ...] | None
     dh: str | None
+    encoding: str | None
     description: str
     insecure: bool
 
@@ -111,6 +114,7 @@ def parse_curve_file(source: Source) -> CurveFile:
         surface=kummer.choice("surface", "gaudry", "duquesne") if kummer else None,
         theta=kummer.optional("theta", kummer.elements) if kummer else None,
         dh=top.optional("dh", lambda key: top.choice(key, "rfc7748")),
+        encoding=top.optional("encoding", lambda key: top.choice(key, *ENCODINGS)),
         description=top.optional("description", top.text) or "",
         insecure=bool(top.optional("insecure", lambda key: top.get(key, bool, "true or false"))),
     )
@@ -188,8 +192,13 @@ class Table:
                 if key in KEYS[""]:
                     hint = "in TOML a key belongs to the table above it, so move it above the first table"
                 raise self.error(key, f"unknown key `{self.prefix}{key}`", hint)
-            if not keys and key in KEYS[""] and key != "p" and not (path == "constants" and key in NEWER_KEYS):
+            if not keys and key in KEYS[""] and key != "p" and not (path == "constants" and self._may_be_constant(key)):
                 raise self.error(key, f"`{key}` is inside [{path}]", "move it above the first table")
+
+    def _may_be_constant(self, key: str) -> bool:
+        """Whether a key of the top level, found in [constants], is meant to be there."""
+        value = self.values[key]
+        return key in NEWER_KEYS and (value not in ENCODINGS or value in self.values)
 
     def error(self, key: str, message: str, hint: str | None = None) -> MumfordError:
         return _error(self.source, self.prefix + key, message, hint)

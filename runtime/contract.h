@@ -95,6 +95,8 @@ void fe_conj(fe *r, const fe *a); /* if MF_DEGREE > 1 */
 void fe_inv(fe *r, const fe *a); /* 1/0 is 0 */
 void fe_inv_vartime(fe *r, const fe *a);
 int fe_sqrt(fe *r, const fe *a);
+void fe_inverse_sqrt(fe *r, const fe *a); /* 1/sqrt(a), of either sign, if a is a square and not 0 */
+uint64_t fe_is_odd(const fe *a);
 void fe_negate_if(fe *r, const fe *a, uint64_t flag);
 uint64_t fe_is_zero(const fe *a);
 uint64_t fe_equal(const fe *a, const fe *b);

@@ -27,6 +27,8 @@ def power_parts(field: Field) -> list[Part]:
     for name, degree in (("sqrt", 2), ("cbrt", 3)):
         exponents[name], root_parts = _root(field, name, degree)
         parts += root_parts
+    odd_part = (field.size - 1) // ((field.size - 1) & (1 - field.size))
+    exponents["inverse_sqrt"] = odd_part // 2 or 1
 
     chains = {name: addition_chain(exponent) for name, exponent in exponents.items()}
     slots = max(chain.slots for chain in chains.values())

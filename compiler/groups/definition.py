@@ -40,6 +40,7 @@ class CurveDefinition:
     endomorphisms: tuple[Endomorphism, ...] = ()  # those that the file gives
     surface: Surface | None = None
     rfc7748: bool = False
+    encoding: str | None = None  # "rfc8032" or "zcash"
     description: str = ""
     insecure: bool = False
 
@@ -146,6 +147,8 @@ def define_curve(file: CurveFile) -> CurveDefinition:
     surface = verification.verified_surface(reader, group, file.surface) if file.surface else None
     if file.dh is not None:
         verification.verify_dh(file, written, scalar_bytes)
+    if file.encoding is not None:
+        verification.verify_encoding(file, written)
     endomorphisms = tuple(verified_endomorphism(reader, group, generator, each) for each in file.endomorphisms)
 
     return CurveDefinition(
@@ -159,6 +162,7 @@ def define_curve(file: CurveFile) -> CurveDefinition:
         endomorphisms=endomorphisms,
         surface=surface,
         rfc7748=file.dh is not None,
+        encoding=file.encoding,
         description=re.sub(r"\s+", " ", file.description).strip(),
         insecure=file.insecure,
     )

@@ -9,15 +9,17 @@ from collections.abc import Iterator
 from mumford.compiler.algebra.primes import is_prime
 from mumford.compiler.groups.cantor import Curve
 from mumford.compiler.groups.counting import hasse_weil_interval
+from mumford.compiler.groups.edwards import Edwards
 from mumford.compiler.groups.group import Group, Point
 from mumford.compiler.groups.long_form import LongCurve
-from mumford.compiler.groups.models import montgomery_form
+from mumford.compiler.groups.models import is_cubic, montgomery_form
 from mumford.compiler.groups.reader import Reader
 from mumford.compiler.groups.surfaces import Surface, find_surface
 from mumford.dsl.curvefile import CurveFile, Generator
 from mumford.dsl.diagnostics import MumfordError
 
 DOUBTFUL_ORDER_SAMPLES = 64  # where Hasse and Weil leave the order open, a wrong one survives each with chance 1/2
+ZCASH_FLAGS = 3  # the top bits that they take from x
 
 
 def cofactor_of(file: CurveFile) -> int | None:
@@ -96,3 +98,20 @@ def verify_dh(file: CurveFile, group: Group[Point], scalar_bytes: int) -> None:
         raise file.error("dh", "the function of RFC 7748 needs an `order`, and a `cofactor` that is a power of two")
     if scalar_bytes != element_bytes:
         raise file.error("dh", f"the function of RFC 7748 needs `scalar_bytes = {element_bytes}`, the size of p")
+
+
+def verify_encoding(file: CurveFile, group: Group[Point]) -> None:
+    field, is_edwards = group.field, isinstance(group, Edwards)
+    if file.encoding == "rfc8032":
+        if not is_edwards or field.degree > 1:
+            message = "the encoding of RFC 8032 needs a curve a*x^2 + y^2 = 1 + d*x^2*y^2 over a prime field"
+            raise file.error("encoding", message)
+        return
+    if not is_cubic(group) or field.degree > 2:
+        message = "Zcash's encoding needs a curve B*y^2 = f(x) of genus 1, over F_p or F_p^2"
+        hint = 'Zcash writes the points of Jubjub with `encoding = "rfc8032"`' if is_edwards else None
+        raise file.error("encoding", message, hint)
+    bits = field.p.bit_length()
+    if (spare := -bits % 8) < ZCASH_FLAGS:
+        message = f"Zcash's encoding needs {ZCASH_FLAGS} spare bits in the top byte of p"
+        raise file.error("encoding", f"{message}, and a prime of {bits} bits leaves {spare}")

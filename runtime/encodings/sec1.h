@@ -1,12 +1,6 @@
 /* The encodings of SEC 1, version 2.0, sections 2.3.3 and 2.3.4. A tag is followed by big-endian coordinates:
  * 0 by none, for the identity; 2 or 3, the parity of y, by x; and 4 by x and y. */
 
-static MF_GAINS_FROM_VECTORS void mf_reverse_bytes(uint8_t *out, const uint8_t *in)
-{
-    for (size_t i = 0; i < NAME_FE_BYTES; i++)
-        out[i] = in[NAME_FE_BYTES - 1 - i];
-}
-
 static int point_from_sec1(uint8_t *out, const uint8_t *in, size_t length)
 {
     uint8_t point[NAME_POINT_BYTES] = {0};

@@ -88,6 +88,17 @@ static int fe_accept_root(fe *r, const fe *x, const fe *a, int degree)
     return (int)is_root - 1;
 }
 
+/* r = 1/sqrt(a), of either sign, if a is a square and not 0. */
+static void fe_inverse_sqrt(fe *r, const fe *a)
+{
+#if MF_SQRT_DEPTH > 1
+    fe_sqrt(r, a);
+    fe_inv(r, r);
+#else
+    MF_POWER(r, a, mf_inverse_sqrt_chain);
+#endif
+}
+
 #if MF_DEGREE != 2
 /* The even square root. */
 static int fe_sqrt(fe *r, const fe *a)

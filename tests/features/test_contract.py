@@ -82,6 +82,7 @@ def test_each_feature_compiles_against_the_contract_alone():
         strategy_of("jac1271", table_size=1024),
         strategy_of("g3_p20_5", table_size=1024),
         strategy_of(without_order()),
+        strategy_of(curve_file(1021, "y^2 = x^3 + x + 3", 'encoding = "zcash"')),
     ]
     compiled = set()
     for strategy in strategies:

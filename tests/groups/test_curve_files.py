@@ -208,6 +208,12 @@ REFUSED = [
     (QUINTIC + 'kummer = {surface = "gaudry", theta = [1, 1, 1, 5]}', "do not belong"),
     ('name = "c"\np = 11\nequation = "y^2 = x^5 + 7"\nkummer.surface = "duquesne"', "no change of variable"),
     (CUBIC + 'dh = "rfc7748"', r"needs a curve B\*y\^2"),
+    (CUBIC + 'encoding = "sec1"', '"rfc8032" or "zcash"'),
+    (CUBIC + 'encoding = "rfc8032"', r"(?s):4:1: .*needs a curve a\*x\^2"),
+    (CUBIC + 'encoding = "zcash"', "(?s):4:1: .*a prime of 6 bits leaves 2"),
+    (QUINTIC + 'encoding = "zcash"', "of genus 1"),
+    (on("x^2 + y^2 = 1 + 3*x^2*y^2") + 'encoding = "zcash"', "Jubjub"),
+    (CUBIC + '[constants]\nb = 1\nencoding = "zcash"', "move it above"),
 ]
 
 

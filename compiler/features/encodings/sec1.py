@@ -36,6 +36,7 @@ class Sec1(Feature):
         element = self.curve.fe_bytes
         yield Macro("SEC1_BYTES", 1 + 2 * element, "A point as SEC 1 writes it: 4, x and y.", public=True)
         yield Macro("SEC1_COMPRESSED_BYTES", 1 + element, "A point as SEC 1 writes it: 2 or 3, and x.", public=True)
+        yield Runtime("encodings/big_endian.h")
         yield Runtime("encodings/sec1.h")
 
     def known_answers(self, samples: Samples) -> Iterator[Example]:
