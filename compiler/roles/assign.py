@@ -66,7 +66,7 @@ class Roles:
     def add_half(self) -> FilledRole | None:
         """P + Q, where Q has degree g - 1."""
         degree = self.coordinates.system.degree - 1
-        return _step(self.pool, self.coordinates, "mf_add_half", (1, 1), degree, self._persists)
+        return cheapest_step(self.pool, self.coordinates, "mf_add_half", (1, 1), degree, self._persists)
 
     @cached_property
     def double_add_half(self) -> FilledRole | None:
@@ -141,14 +141,14 @@ class Roles:
         return lean if lean.cost < step.cost else None
 
     def _better_than(self, add: FilledRole, name: str, degree: int) -> FilledRole | None:
-        best = _step(self.pool, self.coordinates, name, (2, 1), degree, self._persists)
+        best = cheapest_step(self.pool, self.coordinates, name, (2, 1), degree, self._persists)
         return best if best and best.cost < self.double.cost + add.cost else None
 
     def _persists(self, step: Graph) -> bool:
         return self.coordinates.guarded or failure_persists(self.coordinates, step)
 
 
-def _step(
+def cheapest_step(
     pool: FormulaPool,
     coordinates: Coordinates,
     name: str,
@@ -250,7 +250,7 @@ def _never_failing(pool: FormulaPool, coordinates: Coordinates) -> Roles | None:
     def best(name: str, kinds: Sequence[EntryKind], price: Callable[[Entries], float]) -> Entries | None:
         found = []
         for kind in kinds:
-            if add := _step(pool, coordinates, name, (1, 1), 1, partial(never_fails, [working, kind]), kind):
+            if add := cheapest_step(pool, coordinates, name, (1, 1), 1, partial(never_fails, [working, kind]), kind):
                 found.append(Entries.of(kind, add))
         return min(found, key=price, default=None)
 
@@ -262,7 +262,7 @@ def _never_failing(pool: FormulaPool, coordinates: Coordinates) -> Roles | None:
         return inversions * pool.prices.inversion + ADDITIONS_PER_TABLE * reading(entries)
 
     kinds = entry_kinds(pool, coordinates)
-    double = _step(pool, coordinates, "mf_double", (2, 0), 0, partial(never_fails, [working]))
+    double = cheapest_step(pool, coordinates, "mf_double", (2, 0), 0, partial(never_fails, [working]))
     entries = best("mf_add", kinds, making_and_reading)
     if double is None or entries is None:
         return None
@@ -273,6 +273,6 @@ def _never_failing(pool: FormulaPool, coordinates: Coordinates) -> Roles | None:
 
 def _required(pool: FormulaPool, coordinates: Coordinates) -> tuple[FilledRole | None, FilledRole | None]:
     return (
-        _step(pool, coordinates, "mf_double", (2, 0), 0),
-        _step(pool, coordinates, "mf_add", (1, 1), coordinates.system.degree),
+        cheapest_step(pool, coordinates, "mf_double", (2, 0), 0),
+        cheapest_step(pool, coordinates, "mf_add", (1, 1), coordinates.system.degree),
     )
