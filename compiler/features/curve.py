@@ -13,8 +13,9 @@ from mumford.compiler.features.kummer import Kummer
 from mumford.compiler.features.methods.complete import Complete
 from mumford.compiler.features.multiplication import Multiplication
 from mumford.compiler.features.parts import Component, Part, Runtime
-from mumford.compiler.features.points import Points
+from mumford.compiler.features.points import Generator, Points
 from mumford.compiler.features.role_routines import role_manifest, role_parts
+from mumford.compiler.features.scalar_field import ScalarField
 from mumford.compiler.features.scalars import scalar_parts
 from mumford.compiler.features.setting import Setting
 from mumford.compiler.features.strategy import Strategy
@@ -33,6 +34,7 @@ def features_of(strategy: Strategy) -> list[Feature]:
     setting = strategy.setting
     return [
         Points(setting),
+        Generator(setting),
         Subgroup(setting),
         Multiplication(strategy),
         *sum_features(strategy),
@@ -42,6 +44,7 @@ def features_of(strategy: Strategy) -> list[Feature]:
         DiffieHellman(setting),
         *encoding_features(setting),
         Conversions(setting),
+        ScalarField(setting),
         *(batch_features(strategy) if setting.options.offers_batches else ()),
     ]
 

@@ -25,7 +25,7 @@ from mumford.compiler.features.powers import divsteps, power_parts
 from mumford.compiler.graph.nodes import Graph, Node, Op, Parameter
 
 PRIME_RUNTIME = ("bounds", "encode", "signed", "divsteps", "binary_gcd")
-ANY_RUNTIME = ("select", "power", "invert_many")
+ANY_RUNTIME = ("select", "invert_many")
 
 R = Argument("r", "fe", output=True)
 A, B = Argument("a", "fe"), Argument("b", "fe")
@@ -94,13 +94,26 @@ def field_component(field: Field, storage: Storage) -> Component:
     parts: list[Part] = [Runtime("field/word.h")]
     if isinstance(field, Tower):
         prime = PrimeField(field.p)
-        parts.append(SecondField("prime", prime, storage, [*_of_any_field(prime, storage), *_of_prime_field(storage)]))
-        parts += _of_any_field(field, storage)
+        parts.append(SecondField("prime", prime, storage, _whole_prime_field(prime, storage)))
+        parts += [*_of_any_field(field, storage), *_powers(field)]
         parts += (replace(function, comment=COMMENTS.get(function.name, function.comment)) for function in FUNCTIONS)
         parts += extension_parts(field)
     else:
-        parts += [*_of_any_field(field, storage), *_of_prime_field(storage), *FUNCTIONS]
+        parts += [*_whole_prime_field(field, storage), *FUNCTIONS]
     return Component("The field", parts, examples=_examples(field))
+
+
+def field_without_powers(storage: Storage) -> list[Part]:
+    """The private parts of a prime field that needs no roots, and so no search for addition chains."""
+    return [*_of_any_field(PrimeField(storage.p), storage), Macro("MF_INVERT_BY_POWER", 0), *_of_prime_field(storage)]
+
+
+def _whole_prime_field(field: Field, storage: Storage) -> list[Part]:
+    return [*_of_any_field(field, storage), *_powers(field), *_of_prime_field(storage)]
+
+
+def _powers(field: Field) -> list[Part]:
+    return [*power_parts(field), Runtime("field/power.h")]
 
 
 def _of_any_field(field: Field, storage: Storage) -> list[Part]:
@@ -112,7 +125,6 @@ def _of_any_field(field: Field, storage: Storage) -> list[Part]:
         Constant("fe_zero", 0),
         Constant("fe_one", 1),
         *_arithmetic(storage),
-        *power_parts(field),
         *(Runtime(f"field/{name}.h") for name in ANY_RUNTIME),
     ]
 

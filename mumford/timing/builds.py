@@ -173,7 +173,7 @@ def _build(root: Path, recipe: Recipe) -> MumfordError | None:
         vectors = _vector_kernels(library, variants[0], options, folder.manifest)
         reports = [*_scalar_kernels(folder.manifest).values(), *(vector.report for vector in vectors.values())]
         (directory / "table.c").write_text(table_of([report["symbol"] for report in reports]), encoding="utf-8")
-        routines = [joined.routine for joined in library.joined if joined.field == library.field]
+        routines = [joined.routine for joined in library.joined if joined.routine.type == "fe"]
         _export_joined(routines, directory / f"{library.name}_runtime_{variants[0].identifier}.c")
         recipe.toolchain.shared_library(directory, directory / LIBRARY)
     except MumfordError as error:

@@ -26,8 +26,18 @@ static inline void mf_words_from_bytes(uint64_t *r, const uint8_t *in)
 #endif
 }
 
-/* r = the integer in the words of x, mod p, by long division. Needs x < 2^(MF_BITS + excess), excess < 64. */
-static void fe_from_large_integer(fe *r, fe *x, int excess)
+static inline void mf_words_to_bytes(uint8_t *out, const uint64_t *words)
+{
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    mf_memcpy(out, words, NAME_FE_BYTES);
+#else
+    for (size_t i = 0; i < NAME_FE_BYTES; i++)
+        out[i] = (uint8_t)mf_shift_right(words[i / 8], 8 * (int)(i % 8));
+#endif
+}
+
+/* Reduces the integer in the words of x mod p, by long division. Needs x < 2^(MF_BITS + excess), excess < 64. */
+static void mf_reduce_words(fe *x, int excess)
 {
     for (int shift = excess; shift >= 0; shift--) {
         fe multiple, difference;
@@ -39,17 +49,15 @@ static void fe_from_large_integer(fe *r, fe *x, int excess)
         const uint64_t borrow = mf_words_sub(difference.v, x->v, multiple.v);
         fe_select(x, &difference, x, borrow);
     }
-    fe_from_integer(r, x);
 }
 
 static inline void fe_from_u64(fe *r, uint64_t value)
 {
     fe x = {{value}};
 #if MF_WORDS == 1
-    fe_from_large_integer(r, &x, 64 - MF_BITS);
-#else
-    fe_from_integer(r, &x);
+    mf_reduce_words(&x, 64 - MF_BITS);
 #endif
+    fe_from_integer(r, &x);
 }
 
 /* Returns 0, or -1 with r = 0 unless the integer is below p. */
@@ -67,19 +75,15 @@ static void fe_from_bytes_reduced(fe *r, const uint8_t *in)
 {
     fe x;
     mf_words_from_bytes(x.v, in);
-    fe_from_large_integer(r, &x, 8 * NAME_FE_BYTES - MF_BITS);
+    mf_reduce_words(&x, 8 * NAME_FE_BYTES - MF_BITS);
+    fe_from_integer(r, &x);
 }
 
 static void fe_to_bytes(uint8_t *out, const fe *a)
 {
     fe x;
     fe_to_integer(&x, a);
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    mf_memcpy(out, x.v, NAME_FE_BYTES);
-#else
-    for (size_t i = 0; i < NAME_FE_BYTES; i++)
-        out[i] = (uint8_t)mf_shift_right(x.v[i / 8], 8 * (int)(i % 8));
-#endif
+    mf_words_to_bytes(out, x.v);
 }
 
 static inline uint64_t fe_is_odd(const fe *a)
