@@ -38,15 +38,18 @@ class Explanation:
     graph: Graph
     kernels: Sequence[Kernel]  # more than one if it is cut at inversions
     library: Library
-    storage: Storage  # of the field that it computes in
     target: Target  # a vector target only for a batch, or for a loop step that it has a kernel for
     frame_pointer: bool = False
+
+    @property
+    def _storage(self) -> Storage:
+        return self.library.storage_of(self.kernels[0])
 
     @cached_property
     def traces(self) -> list[Trace]:
         """Those of the scalar kernels, which a vector variant has too."""
         scalar = self.target.scalar
-        return [Trace(scalar.compile(kernel, self.storage), scalar, self.frame_pointer) for kernel in self.kernels]
+        return [Trace(scalar.compile(kernel, self._storage), scalar, self.frame_pointer) for kernel in self.kernels]
 
     def text(self, stage: Stage = "bounds") -> str:
         if stage not in STAGES:
@@ -56,7 +59,7 @@ class Explanation:
         if stage == "graph":
             return format_graph(in_variables(self.graph, self.library.field))
         if stage == "code":
-            unit = Unit(self.library.name, self.storage, self.kernels, self.name, frame_pointer=self.frame_pointer)
+            unit = Unit(self.library.name, self._storage, self.kernels, self.name, frame_pointer=self.frame_pointer)
             return "\n".join(self.target.emit(unit).files.values()).rstrip()
         return "\n\n".join(f"{trace.title}: {trace.summary}\n{getattr(trace, stage)()}" for trace in self._shown)
 
@@ -66,7 +69,7 @@ class Explanation:
 
     @cached_property
     def _shown(self) -> Sequence[Traced]:
-        vectorised = (self.target.vectorise(kernel, self.storage) for kernel in self.kernels)
+        vectorised = (self.target.vectorise(kernel, self._storage) for kernel in self.kernels)
         return [PackTrace(each, self.target) for each in vectorised if each] or self.traces
 
 
@@ -104,7 +107,7 @@ def explain(sources: Sources, formula: str | None = None, **keywords: Unpack[Key
     kernels = [library.tuning.applied(kernel, storage, target.name) for kernel in untuned]
     others = [other for other in others or ([] if written else routines) if other != name]
     source = written.text if written else joined.routine.comment
-    return Explanation(name, others, source, graph, kernels, library, storage, target, options.frame_pointer)
+    return Explanation(name, others, source, graph, kernels, library, target, options.frame_pointer)
 
 
 def _batched_kernels(library: Library, joined: Joined, target: Target, choices: Choices) -> list[Kernel]:
