@@ -3,12 +3,12 @@
 from mumford.compiler.features.parts import Argument
 
 
-def point_argument(name: str) -> Argument:
-    return Argument(name, "bytes", length="POINT_BYTES")
+def point_argument(name: str, many: bool = False) -> Argument:
+    return Argument(name, "bytes", length="POINT_BYTES", many=many)
 
 
-def scalar_argument(name: str) -> Argument:
-    return Argument(name, "bytes", length="SCALAR_BYTES")
+def scalar_argument(name: str, many: bool = False) -> Argument:
+    return Argument(name, "bytes", length="SCALAR_BYTES", many=many)
 
 
 OUT = Argument("out", "bytes", output=True, length="POINT_BYTES")

@@ -141,12 +141,19 @@ class Forward:
     after: tuple[str, ...] = ()
 
 
+SCRATCH = "void"  # no Struct has this name
+
+
 @dataclass(frozen=True)
 class Argument:
-    """An argument of a public function."""
+    """An argument of a public function.
+
+    Scratch is memory that the function may overwrite. Its `length` names the function that gives its size in bytes, from
+    the argument before it.
+    """
 
     name: str
-    type: str  # "fe", the name of a Struct, "bytes", or a C integer type, which is passed by value
+    type: str  # "fe", the name of a Struct, "bytes", SCRATCH, or a C integer type, which is passed by value
     output: bool = False
     length: str | None = None  # of "bytes": the name of a public Macro, a number, or None if the next argument says
     in_place: bool = False  # an output that is also read
@@ -173,7 +180,11 @@ class Argument:
     @property
     def is_element(self) -> bool:
         """Whether it points to a field element, or a struct of them."""
-        return self.type != "bytes" and not self.holds_integers
+        return self.type != "bytes" and not self.holds_integers and not self.is_scratch
+
+    @property
+    def is_scratch(self) -> bool:
+        return self.type == SCRATCH
 
 
 @dataclass(frozen=True)
@@ -183,7 +194,7 @@ class Function:
     name: str
     arguments: tuple[Argument, ...]
     comment: str  # its entry in the manual: mathematics, cost, aliasing and timing
-    returns: str = "void"  # or "int"
+    returns: str = "void"  # or "int", or "size_t"
     forward: Forward | None = None  # by default, to the private function with the same name
     fallible: bool = True  # an "int" is 0 or -1, for success or failure, and not an answer
     span: Span | None = field(default=None, compare=False)
@@ -191,7 +202,8 @@ class Function:
 
     @property
     def is_batch(self) -> bool:
-        return any(argument.many for argument in self.arguments)
+        """Whether it gives an output for each of many inputs."""
+        return any(argument.many and argument.output for argument in self.arguments)
 
 
 Value = bytes | int | Element | tuple[Element, ...]
@@ -202,6 +214,7 @@ class Example:
     """A known answer for the self-test: the reference's outputs for one call of a Function.
 
     A value is `bytes`, an integer, an element, or a tuple of elements for a struct. An array of many is a list of them.
+    That of scratch is a number of bytes that is enough.
     """
 
     function: str

@@ -4,7 +4,7 @@ A field element is an integer, or in an extension the tuple of its coefficients.
 byte array is `bytes`. A call takes the inputs in order. It gives the C function's result, if it has one, and then its
 outputs: a tuple of them, or the only one.
 
-Each array of a batch is a list of such values. Their number may be left out.
+An array, as of a batch, is a list of such values. Their number may be left out, and scratch always is.
 """
 
 import ctypes
@@ -57,7 +57,9 @@ class Interface:
         self._r_inverse = pow(self.storage.r, -1, self.storage.p)
 
     def size(self, argument: Argument) -> int:
-        """In bytes, of anything but a slice. For an array of a batch, that of each item."""
+        """In bytes, of anything but a slice. For an array, that of each item. The callers make scratch themselves."""
+        if argument.is_scratch:
+            return 0
         if argument.length is not None:
             return int(self.manifest["macros"].get(argument.length, argument.length))
         if argument.holds_integers:
@@ -67,19 +69,21 @@ class Interface:
     def pack(self, call: Call) -> list[bytes]:
         """The memory of each argument. That of a pure output is filled with a pattern."""
         arguments = self.arguments[call.function]
-        inputs = [argument for argument in arguments if argument.in_place or not argument.output]
+        inputs = [
+            argument for argument in arguments if argument.in_place or not (argument.output or argument.is_scratch)
+        ]
         values = list(call.inputs)
-        is_batch = any(argument.many for argument in arguments)
+        has_arrays = any(argument.many for argument in arguments)
         for argument, value in zip(inputs, values, strict=False):
             if argument.many and (not isinstance(value, Sized) or isinstance(value, bytes | bytearray | str)):
                 raise TypeError(f"{call.function} needs a list for {argument.name}, and got {type(value).__name__}")
-        if is_batch and len(values) == len(inputs) - 1 > 0:
+        if has_arrays and len(values) == len(inputs) - 1 > 0:
             values.append(len(values[0]))
         if len(values) != len(inputs):
             names = ", ".join(argument.name for argument in inputs)
             raise TypeError(f"{call.function}({names}) takes {len(inputs)} arguments, and got {len(values)}")
 
-        count = operator.index(values[-1]) if is_batch else 1
+        count = operator.index(values[-1]) if has_arrays else 1
         if count < 0:
             raise ValueError(f"{call.function} cannot take {count} inputs")
         memory = {}
@@ -90,7 +94,8 @@ class Interface:
             memory[argument] = b"".join(self._checked(call, argument, item) for item in items)
             if argument.is_slice and not 0 <= values[position + 1] <= (size := len(memory[argument])):
                 raise ValueError(f"{call.function} was given only {size} bytes for {argument.name}")
-        return [memory[item] if item in memory else b"\xa5" * self.size(item) * count for item in arguments]
+        sizes = {item: self.size(item) * (count if item.many else 1) for item in arguments if item not in memory}
+        return [memory[item] if item in memory else b"\xa5" * sizes[item] for item in arguments]
 
     def _checked(self, call: Call, argument: Argument, value: Any) -> bytes:
         content = self._encode(argument, value, call.raw)
@@ -186,11 +191,16 @@ class Native:
         packed = self.interface.pack(call)
         own = [ctypes.create_string_buffer(content, len(content)) for content in packed]
         memory = [own[home] for home in self.interface.homes(call, packed)]
-        arguments = (
-            ctypes.c_uint64.from_buffer(buffer) if argument.is_integer else buffer
-            for argument, buffer in zip(self.interface.arguments[function], memory, strict=True)
-        )
-        status = getattr(self.library, f"{self.interface.name}_{function}")(*arguments)
+        arguments: list[Any] = []
+        for argument, buffer in zip(self.interface.arguments[function], memory, strict=True):
+            if argument.is_scratch:
+                arguments.append(ctypes.create_string_buffer(self.call(str(argument.length), arguments[-1].value)))
+            else:
+                arguments.append(ctypes.c_uint64.from_buffer(buffer) if argument.is_integer else buffer)
+        callee = getattr(self.library, f"{self.interface.name}_{function}")
+        if self.interface.manifest["functions"][function]["returns"] == "size_t":
+            callee.restype = ctypes.c_size_t
+        status = callee(*arguments)
         return self.interface.unpack(call, status, [buffer.raw for buffer in memory])
 
     def run(self, calls: Sequence[Call]) -> list[Any]:

@@ -77,7 +77,16 @@ static void reply(const struct argument *argument)
     }
 }
 
-static int call(uint64_t function, void **a)
+/* It lasts until the next call asks for some. */
+void *scratch(size_t size);
+void *scratch(size_t size)
+{
+    static void *memory;
+    free(memory);
+    return memory = allocate(size);
+}
+
+static int64_t call(uint64_t function, void **a)
 {
     switch (function) {
         CASES
@@ -100,9 +109,9 @@ int main(void)
             receive(&arguments[i]);
         for (size_t i = 0; i < count; i++)
             pointers[i] = arguments[arguments[i].home].memory;
-        int result = call(function, pointers);
+        int64_t result = call(function, pointers);
         REVEAL(&result, sizeof result);
-        put((uint64_t)(int64_t)result);
+        put((uint64_t)result);
         for (size_t i = 0; i < count; i++) {
             reply(&arguments[i]);
             free(arguments[i].memory);

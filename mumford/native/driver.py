@@ -56,6 +56,8 @@ class Driver:
 
     def _source(self) -> str:
         def passed(position: int, argument: Argument) -> str:
+            if argument.is_scratch:
+                return f"scratch({name}_{argument.length}((size_t)*(uint64_t *)a[{position - 1}]))"
             return f"({argument.type})*(uint64_t *)a[{position}]" if argument.is_integer else f"a[{position}]"
 
         name = self.interface.name
@@ -63,7 +65,7 @@ class Driver:
         for number, (function, arguments) in enumerate(self.interface.arguments.items()):
             call = f"{name}_{function}({', '.join(passed(*item) for item in enumerate(arguments))})"
             is_void = self.interface.manifest["functions"][function]["returns"] == "void"
-            cases.append(f"case {number}: return {call}{', 0' if is_void else ''};")
+            cases.append(f"case {number}: return {'' if is_void else '(int64_t)'}{call}{', 0' if is_void else ''};")
         lines = [
             f'#include "{name}.h"',
             f"#define VARIANT {name}_variant()",

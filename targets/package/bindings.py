@@ -27,7 +27,7 @@ GO_KEYWORDS = """
 GO_TAKEN = (
     GO_KEYWORDS + " C ErrInvalid Fe SelfTest Variant byte err error errors init int len main nil status uint64 unsafe"
 )
-BATCH_TAKEN = "make panic"  # what a batch in Go calls too
+ARRAYS_TAKEN = "make panic"  # what a function on arrays calls too, in Go
 GO_UNDERALIGNED = "arm || mips || mipsle"  # where C needs a 64-bit word on a multiple of 8, and Go gives it 4
 
 
@@ -67,7 +67,8 @@ class Binding:
         return self._spell(names)
 
     def arguments(self, function: Function) -> dict[str, Argument]:
-        taken = " ".join([self.taken, *self.names.values(), BATCH_TAKEN if function.is_batch else ""])
+        has_arrays = any(argument.many for argument in function.arguments)
+        taken = " ".join([self.taken, *self.names.values(), ARRAYS_TAKEN if has_arrays else ""])
         names = _distinct((argument.name for argument in function.arguments), taken)
         return dict(zip(names, function.arguments, strict=True))
 
@@ -75,8 +76,11 @@ class Binding:
         return {name: item for name, item in self.arguments(function).items() if item.output and not item.in_place}
 
     def arrays(self, function: Function) -> dict[str, Argument]:
-        """Those of a batch, which must be equally long."""
+        """Those that hold many items, and must be equally long."""
         return {name: item for name, item in self.arguments(function).items() if item.many}
+
+    def scratch(self, function: Function) -> dict[str, Argument]:
+        return {name: item for name, item in self.arguments(function).items() if item.is_scratch}
 
     def inputs(self, function: Function) -> dict[str, Argument]:
         hidden = {*self.results(function), *self.slices(function)}
@@ -98,7 +102,7 @@ class Binding:
         if argument.holds_integers:
             named = {"int": "core::ffi::c_int", "unsigned": "core::ffi::c_uint", "size_t": "usize"}
             return named.get(argument.type) or re.sub(r"(.)\D*(\d+)_t", r"\1\2", argument.type)
-        if argument.is_slice:
+        if argument.is_slice or argument.is_scratch:
             return "[u8]"
         return self.names[argument.type] if argument.is_element else f"[u8; {self.length(argument)}]"
 
@@ -109,6 +113,7 @@ class Binding:
         return [
             f"{name} {'[]' if item.many else '' if item.is_integer or item.is_slice else pointer}{self.go_type(item)}"
             for name, item in arguments.items()
+            if not item.is_scratch  # Go allocates that itself
         ]
 
     def go_operands(self, function: Function) -> list[str]:
@@ -118,6 +123,9 @@ class Binding:
             if argument.is_integer:
                 value = f"len({slice_name})" if (slice_name := self.slices(function).get(name)) else name
                 operands.append(f"C.{argument.type.replace('unsigned', 'uint')}({value})")
+                continue
+            if argument.is_scratch:
+                operands.append(f"unsafe.Pointer(unsafe.SliceData({name}))")
                 continue
             kind = f"{self.prefix}_{argument.type}" if argument.is_element else "uint8_t"
             address = f"&{name}" if name in self.results(function) else name
@@ -135,6 +143,7 @@ class Binding:
             changed[name] = f"{name}.as_mut_ptr()" if item.output else f"{name}.as_ptr()"
             if item.is_optional:
                 changed[name] = f"{name}.map_or(core::ptr::null_mut(), <[_]>::as_mut_ptr)"
+        changed |= {name: f"{name}.as_mut_ptr().cast()" for name in self.scratch(function)}
         return [changed.get(name, name) for name in self.arguments(function)]
 
     def go_type(self, argument: Argument) -> str:

@@ -41,6 +41,7 @@ def choose_functions(design: Design) -> dict[str, list[Function]]:
     wanted = set(only or offered)
     if any(argument.is_element for name in wanted for argument in offered[name].arguments):
         wanted.update(CONVERSIONS)
+    wanted |= {item.length for name in wanted for item in offered[name].arguments if item.is_scratch and item.length}
 
     sections: dict[str, list[Function]] = {}
     for component in design.components:

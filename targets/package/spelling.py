@@ -104,6 +104,8 @@ class Speller:
     def _parameter(self, argument: Argument) -> str:
         if argument.is_integer:
             return f"{argument.type} {argument.name}"
+        if argument.is_scratch:
+            return f"void *{argument.name}"
         const = "" if argument.output else "const "
         if argument.many and not argument.is_element:
             return f"{const}{'uint8_t' if argument.type == 'bytes' else argument.type} *{argument.name}"
