@@ -55,7 +55,7 @@ FUNCTIONS = (
         "fe_sqrt",
         (R, A),
         "r = the square root of a that is even as an integer below p. Returns 0, or -1 with r = 0 if there is none.\n"
-        "Costs about one exponentiation.",
+        "Costs about one exponentiation, or a few if a high power of 2 divides p - 1.",
         "int",
     ),
     Function(

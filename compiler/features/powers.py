@@ -1,17 +1,17 @@
-"""The addition chains and the constants that runtime/field/ needs for inverses and roots."""
+"""The addition chains and the tables that runtime/field/ needs for inverses and roots."""
 
-import random
-from itertools import count
+from collections.abc import Iterator
+from functools import cache
 
 from mumford.compiler.algebra.chains import addition_chain
 from mumford.compiler.algebra.field import Field
-from mumford.compiler.features.parts import (
-    Constant,
-    Macro,
-    Part,
-    Table,
-)
+from mumford.compiler.algebra.roots import Logarithm, Root
+from mumford.compiler.features.parts import Macro, Part, Table
 from mumford.compiler.graph.estimate import Prices
+
+ROOT_TABLE_BYTES = 16 * 1024  # the most that wider digits may spend on a root's table
+WIDEST_DIGIT = 6
+SELECTING_SCAN = 2  # what a scan by selects costs, in scans by vectors
 
 
 def divsteps(p: int) -> int:
@@ -20,15 +20,14 @@ def divsteps(p: int) -> int:
 
 
 def power_parts(field: Field) -> list[Part]:
-    """The addition chains and the roots of unity of power.h. An extension leaves some powers to its norm."""
-    p = field.p
+    """The addition chains and the tables of power.h. An extension leaves some powers to its norm."""
+    p, square, cube = field.p, Root(field, 2), Root(field, 3)
     exponents = {"inverse": p - 2, "legendre": (p - 1) // 2} if field.degree == 1 else {}
-    parts: list[Part] = []
-    for name, degree in (("sqrt", 2), ("cbrt", 3)):
-        exponents[name], root_parts = _root(field, name, degree)
-        parts += root_parts
-    odd_part = (field.size - 1) // ((field.size - 1) & (1 - field.size))
-    exponents["inverse_sqrt"] = odd_part // 2 or 1
+    exponents["inverse_sqrt"] = square.exponent - 1
+    if square.depth == 1:
+        exponents["sqrt"] = square.exponent
+    exponents["cbrt"] = cube.exponent if cube.depth <= 1 else cube.exponent - 1
+    parts = [*_root_parts({"sqrt": square, "cbrt": cube})]
 
     chains = {name: addition_chain(exponent) for name, exponent in exponents.items()}
     slots = max(chain.slots for chain in chains.values())
@@ -43,23 +42,43 @@ def power_parts(field: Field) -> list[Part]:
     return parts
 
 
-def _root(field: Field, name: str, degree: int) -> tuple[int, list[Part]]:
-    """The power that a square or cube root starts from, and what `fe_correct_root` in power.h needs to finish it.
+def _root_parts(roots: dict[str, Root]) -> Iterator[Part]:
+    """What `fe_correct_root` needs, for those roots that a power alone does not give."""
+    levels = 1
+    for name, root in roots.items():
+        prefix = f"MF_{name.upper()}"
+        yield Macro(f"{prefix}_DEPTH", root.depth, f"How often {root.degree} divides the number of units.")
+        if root.depth > 1:
+            logarithm = cheapest_logarithm(root)
+            levels = max(levels, logarithm.levels)
+            yield Macro(f"{prefix}_WIDTH", logarithm.width)
+            yield Macro(f"{prefix}_DIGITS", logarithm.digits)
+            comment = f"Powers of an element of order {root.degree}^{root.depth}, in rows of {logarithm.entries}."
+            yield Table(f"mf_{name}_factors", logarithm.factors, comment=comment)
+            yield Table(f"mf_{name}_errors", logarithm.errors, comment="What each factor of the last row mends.")
+    yield Macro("MF_ROOT_LEVELS", levels)
 
-    With degree^depth * cofactor units and degree*k = 1 mod cofactor, a^k is already a root if depth is at most 1.
-    """
-    units = field.size - 1
-    depth = next(depth for depth in count() if units % degree ** (depth + 1))
-    cofactor = units // degree**depth
-    k = pow(degree, -1, cofactor)
-    while k < 2:  # an addition chain needs a positive power, which k - 1 must be too
-        k += cofactor
-    parts: list[Part] = [Macro(f"MF_{name.upper()}_DEPTH", depth, f"How often {degree} divides the number of units.")]
-    if depth <= 1:
-        return k, parts
-    rng = random.Random(0)  # in an extension, every small integer may be a residue
-    candidates = count(2) if field.degree == 1 else (field.random_nonzero(rng) for _ in count())
-    non_residue = next(x for x in candidates if field.power(x, units // degree) != 1)
-    parts.append(Constant(f"mf_{name}_generator", field.power(non_residue, cofactor), f"Of order {degree}^{depth}."))
-    parts.append(Constant(f"mf_{name}_unity", field.power(non_residue, units // degree), f"Of order {degree}."))
-    return k - 1, parts
+
+def cheapest_logarithm(root: Root) -> Logarithm:
+    """Wider digits save products, but take longer scans of a larger table. The narrowest are always allowed."""
+    prices = Prices(root.field)
+    most_elements = ROOT_TABLE_BYTES // (8 * prices.words * root.field.degree)
+    narrowest, *wider = (Logarithm(root, width) for width in range(1, min(root.depth, WIDEST_DIGIT + 1)))
+    allowed = [narrowest, *(each for each in wider if each.digits * each.entries <= most_elements)]
+    return min(allowed, key=lambda each: _price(each, prices))
+
+
+def _price(logarithm: Logarithm, prices: Prices) -> float:
+    """Of `fe_correct_root`, in products."""
+    small_power = prices.cycles.square / prices.cycles.product + (logarithm.root.degree == 3)
+    scan = SELECTING_SCAN * prices.scan(logarithm.entries, 1)
+
+    @cache
+    def of_range(digits: int) -> float:
+        if digits == 1:
+            return small_power + scan
+        high = digits // 2
+        low = digits - high
+        return high * logarithm.width * small_power + of_range(low) + low * (scan + 1) + of_range(high)
+
+    return of_range(logarithm.digits) + scan + 1

@@ -86,8 +86,7 @@ static int fe_sqrt(fe *r, const fe *a)
     fe_prime_mul(&twisted, &t, &mf_twist_squared);
     fe_prime_select(&t, &t, &twisted, has_no_root);
 
-    fe_prime_sqrt(&t, &t);
-    fe_prime_inv(&t, &t);
+    fe_prime_inverse_sqrt(&t, &t);
     fe_times_prime(&x, &x, &t);
     fe_negate_if(&x, &x, fe_is_odd(&x));
     return fe_accept_root(r, &x, a, 2);

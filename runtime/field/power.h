@@ -48,34 +48,69 @@ static void fe_small_power(fe *r, const fe *a, int degree)
     *r = power;
 }
 
-/* Turns x = a^(k - 1) into a root of a, if it has one: Tonelli and Shanks for degree 2, and Adleman, Manders and
- * Miller for degree 3.
- *
- * The field has degree^depth * t units, with t prime to the degree, and degree*k = 1 mod t. Then (a^k)^degree is a
- * times an error whose order divides degree^(depth - 1). `generator` has order degree^depth, and its power `unity` has
- * order degree. Each round divides the order of the error by the degree. */
-static void fe_correct_root(fe *x, const fe *a, int degree, int depth, const fe *generator, const fe *unity)
+/* Where a stands in a table, counting from 1, or 0 if it is not there. The table's words are canonical. */
+static uint64_t fe_position(const fe *a, const fe *table, size_t entries)
 {
-    fe error = *x, factor = *generator, power, residue, product;
-    fe_mul(x, x, a);
-    for (int i = 1; i < degree; i++)
-        fe_mul(&error, &error, x);
-    for (int round = depth - 2; round >= 0; round--) {
-        residue = error;
-        for (int i = 0; i < round; i++)
-            fe_small_power(&residue, &residue, degree);
-        fe_small_power(&power, &factor, degree);
-        for (int i = 1; i < degree; i++) {
-            const uint64_t done = fe_equal(&residue, &fe_one);
-            fe_mul(&product, x, &factor);
-            fe_select(x, &product, x, done);
-            fe_mul(&product, &error, &power);
-            fe_select(&error, &product, &error, done);
-            fe_mul(&product, &residue, unity);
-            fe_select(&residue, &product, &residue, done);
-        }
-        factor = power;
+    fe x;
+    uint64_t position = 0;
+    fe_canonical(&x, a);
+    for (size_t j = 0; j < entries; j++) {
+        uint64_t difference = 0;
+        for (size_t i = 0; i < MF_WORDS; i++)
+            difference |= x.v[i] ^ table[j].v[i];
+        position |= (j + 1) & mf_mask(mf_word_is_zero(difference));
     }
+    return position;
+}
+
+/* Multiplies x by the entry at such a position, or by 1 if the position is 0. */
+static void fe_times_entry(fe *x, const fe *table, size_t entries, uint64_t position)
+{
+    fe factor = fe_one;
+    for (size_t j = 0; j < entries; j++)
+        fe_select(&factor, &factor, &table[j], mf_word_is_zero(mf_barrier(j + 1) ^ position));
+    fe_mul(x, x, &factor);
+}
+
+/* Multiplies x by the g^e that makes a*x a root of a, if a has one. The error a^(degree - 1)*x^degree must have an
+ * order that is a power of the degree, as g has. compiler/algebra/roots.py makes the tables.
+ *
+ * Cancelling the error is a discrete logarithm. We find the digits of e from the lowest up, by halving their range, as
+ * in Pornin's "Optimized Discrete Logarithm Computation for Faster Square Roots in Finite Fields". A power of the error
+ * depends on the lower half alone, and once that half is cancelled, the error depends on the upper half alone. So n
+ * digits take about n*log(n) steps, where Tonelli and Shanks take n^2.
+ *
+ * Each open range has a `partial`. Its power `degree` is an error with just the digits from i up to its `end`, moved
+ * to the top. The outermost is x itself. */
+static void fe_correct_root(fe *x, const fe *a, int degree, size_t width, size_t digits, const fe *factors,
+                            const fe *errors)
+{
+    fe partial[MF_ROOT_LEVELS], error;
+    size_t end[MF_ROOT_LEVELS], top = 0, entries = 0;
+    for (size_t j = 0; j < width; j++)
+        entries = (entries + 1) * (size_t)degree - 1;
+    partial[0] = *x;
+    end[0] = digits;
+    for (size_t i = 0; i < digits;) {
+        fe_small_power(&error, &partial[top], degree);
+        for (int j = 1; top == 0 && j < degree; j++)
+            fe_mul(&error, &error, a);
+        const size_t upper_half = (end[top] - i) / 2;
+        if (upper_half > 0) { /* open the lower half */
+            for (size_t j = 1; j < upper_half * width; j++)
+                fe_small_power(&error, &error, degree);
+            top++;
+            partial[top] = error;
+            end[top] = end[top - 1] - upper_half;
+        } else { /* read the one digit that is left, and cancel it in each range that stays open */
+            const uint64_t digit = fe_position(&error, errors, entries);
+            top -= top > 0;
+            for (size_t level = 0; level <= top; level++)
+                fe_times_entry(&partial[level], factors + (digits - end[level] + i) * entries, entries, digit);
+            i++;
+        }
+    }
+    *x = partial[0];
 }
 
 /* If x^degree = a, sets r = x and returns 0. Otherwise sets r = 0 and returns -1. */
@@ -91,12 +126,12 @@ static int fe_accept_root(fe *r, const fe *x, const fe *a, int degree)
 /* r = 1/sqrt(a), of either sign, if a is a square and not 0. */
 static void fe_inverse_sqrt(fe *r, const fe *a)
 {
+    fe x;
+    MF_POWER(&x, a, mf_inverse_sqrt_chain);
 #if MF_SQRT_DEPTH > 1
-    fe_sqrt(r, a);
-    fe_inv(r, r);
-#else
-    MF_POWER(r, a, mf_inverse_sqrt_chain);
+    fe_correct_root(&x, a, 2, MF_SQRT_WIDTH, MF_SQRT_DIGITS, mf_sqrt_factors, mf_sqrt_errors);
 #endif
+    *r = x;
 }
 
 #if MF_DEGREE != 2
@@ -104,9 +139,11 @@ static void fe_inverse_sqrt(fe *r, const fe *a)
 static int fe_sqrt(fe *r, const fe *a)
 {
     fe x;
-    MF_POWER(&x, a, mf_sqrt_chain);
 #if MF_SQRT_DEPTH > 1
-    fe_correct_root(&x, a, 2, MF_SQRT_DEPTH, &mf_sqrt_generator, &mf_sqrt_unity);
+    fe_inverse_sqrt(&x, a);
+    fe_mul(&x, &x, a);
+#else
+    MF_POWER(&x, a, mf_sqrt_chain);
 #endif
     fe_negate_if(&x, &x, fe_is_odd(&x));
     return fe_accept_root(r, &x, a, 2);
@@ -118,7 +155,8 @@ static int fe_cbrt(fe *r, const fe *a)
     fe x;
     MF_POWER(&x, a, mf_cbrt_chain);
 #if MF_CBRT_DEPTH > 1
-    fe_correct_root(&x, a, 3, MF_CBRT_DEPTH, &mf_cbrt_generator, &mf_cbrt_unity);
+    fe_correct_root(&x, a, 3, MF_CBRT_WIDTH, MF_CBRT_DIGITS, mf_cbrt_factors, mf_cbrt_errors);
+    fe_mul(&x, &x, a);
 #endif
     return fe_accept_root(r, &x, a, 3);
 }

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from mumford.compiler.features.parts import Constant, Design, LaneForm, Lifted, Macro, Mapped, Routine, Struct
+from mumford.compiler.features.parts import Constant, Design, LaneForm, Lifted, Macro, Mapped, Routine, Struct, Table
 from mumford.compiler.graph.cut import cut
 from mumford.compiler.language.c_names import is_private, local_names
 from mumford.dsl.diagnostics import warn
@@ -115,7 +115,7 @@ class _Linker:
             case LaneCode(code, joined):
                 yield joined.routine.name  # whose kernels it calls in a variant with one lane
                 yield from ctext.identifiers(code)
-            case Constant():
+            case Constant() | Table():
                 yield definition.type
             case LaneForm():
                 yield from ctext.identifiers(text.literal_text(template("limbs.h")))

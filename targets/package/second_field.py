@@ -36,9 +36,7 @@ def renamed(part: object, rename: Callable[[str], str]) -> Routine | Macro | Con
             return replace(part, name=rename(name), graph=replace(graph, name=rename(graph.name)), type=rename("fe"))
         case Macro(name, int()):
             return replace(part, name=rename(f"NAME_{name}" if part.public else name), public=False)
-        case Constant(name):
+        case Constant(name) | Table(name):
             return replace(part, name=rename(name), type=rename(part.type))
-        case Table(name) if part.type != "fe":
-            return replace(part, name=rename(name))
     assert isinstance(part, Code), f"a second field cannot have {part}"
     return Code(ctext.renamed(part.text, rename))

@@ -192,11 +192,13 @@ class Speller:
         return rows([f"{word:#x}" for word in words])
 
     def table_rows(self, table: Table) -> list[str]:
-        if table.type == "fe":
-            return self.value_rows(table.values)
+        if table.type in self.fields:
+            return rows([self.element(value, table.type) for value in table.values])
         return rows([f"{value:#018x}" if table.type == "uint64_t" else str(value) for value in table.values])
 
     def is_large(self, table: Table) -> bool:
+        if table.type in self.fields and table.type != "fe":
+            return False  # the file of tables knows no type for a second field
         bits = re.fullmatch(r"u?int(\d+)_t", table.type)
         entry_bytes = int(bits[1]) // 8 if bits else self.size(table.type)
         return len(table.values) * entry_bytes > LARGE_TABLE_BYTES
