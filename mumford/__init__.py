@@ -35,6 +35,7 @@ _MODULES = {
     "catalogue": "mumford.listing",
     "check": "mumford.checking",
     "count": "mumford.counting",
+    "counts_in_latex": "mumford.counting",
     "import_efd": "mumford.importing",
     "load": "mumford.native.load",
     "Verdict": "mumford.verify.folder",
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from mumford.compiler.tuning_file import Tuning as Tuning
     from mumford.counting import Counted as Counted
     from mumford.counting import count as count
+    from mumford.counting import counts_in_latex as counts_in_latex
     from mumford.dsl.diagnostics import MumfordError as MumfordError
     from mumford.dsl.diagnostics import MumfordWarning as MumfordWarning
     from mumford.explaining.stages import Explanation as Explanation

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import groupby
 from random import Random
 
-from mumford import targets
+from mumford import latex, targets
 from mumford.compiler.algebra.equations import Unsolvable
 from mumford.compiler.algebra.field import Field
 from mumford.compiler.backend.kernel import Choices, Kernel, Reduce
@@ -95,6 +96,20 @@ def count(
             continue
         counted.append(Counted(formula.name, formula.span.source.path, **_as_compiled(graph, field, options)))
     return counted
+
+
+def counts_in_latex(counted: Sequence[Counted]) -> str:
+    """The rows of `count` as a table for a paper, with a rule between files, and without the units that none uses."""
+    units = [unit for unit in latex.UNITS if any(getattr(row, unit) for row in counted)]
+    names = ["name"] if len({row.name for row in counted}) == len(counted) else ["name", "file"]
+
+    def cells(row: Counted) -> list[str]:
+        fields = asdict(row)
+        return [*(latex.code(fields[key]) for key in names), *(str(fields[unit] or 0) for unit in units)]
+
+    groups = [list(map(cells, rows)) for _, rows in groupby(counted, key=lambda row: row.file)]
+    how = "as compiled" if any(row.R is not None for row in counted) else "as written"
+    return latex.table([f"Field operations, {how}."], [*names, *units], groups, right=units)
 
 
 def _graph(

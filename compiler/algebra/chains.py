@@ -1,9 +1,9 @@
 """Addition chains for fixed exponents.
 
 The exponent is cut, from the top, into short odd windows and runs of ones. A run comes from two shorter ones by one
-product, so the runs' lengths form an addition chain of their own, which we call a staircase. One that ends at the leading run
-costs no squaring that the exponent would not need anyway, and its shorter runs are used further down. A few staircases are
-tried with every window width, and the cheapest chain wins.
+product, so the runs' lengths form an addition chain of their own, which we call a staircase. One that ends at the
+leading run costs no squaring that the exponent would not need anyway, and its shorter runs are used further down. A few
+staircases are tried with every window width, and the cheapest chain wins.
 """
 
 from collections import Counter

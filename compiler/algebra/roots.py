@@ -46,7 +46,7 @@ class Root:
 
 @dataclass(frozen=True)
 class Logarithm:
-    """e has depth - 1 places in base `degree`, and a digit is `width` of them. Zeros pad the lowest digit from below."""
+    """e has depth - 1 places in base `degree`, and a digit is `width` of them. Zeros below e fill the lowest digit."""
 
     root: Root
     width: int

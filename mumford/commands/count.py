@@ -7,9 +7,9 @@ from typing import Any, get_args
 import click
 
 from mumford.commands._options import shared
-from mumford.commands._tables import echo_table
+from mumford.commands._tables import echo_table, latex_option, require_one_format
 from mumford.compiler.options import Schedule
-from mumford.counting import count
+from mumford.counting import count, counts_in_latex
 
 
 @click.command()
@@ -18,13 +18,19 @@ from mumford.counting import count
 @click.option("--schedule", type=click.Choice(get_args(Schedule)), help="Compile with this schedule.")
 @shared("prime", "extension", "set", "only", "reduce", "layout", "target")
 @click.option("--json", "as_json", is_flag=True, help="Print a list with one object for each formula.")
-def command(paths: tuple[str, ...], as_json: bool, **options: Any) -> None:
+@latex_option
+def command(paths: tuple[str, ...], as_json: bool, as_latex: bool, **options: Any) -> None:
     """Count operations as written or, with --prime, --curve or --schedule, as compiled.
 
     A PATH is a formula file or a directory of them. Without one, the shipped formulas are counted.
     M is a product, S a square, D a product with a curve constant, I an inversion, a an addition and R a reduction.
     """
-    rows = [{key: value for key, value in asdict(row).items() if value is not None} for row in count(paths, **options)]
+    require_one_format(as_json, as_latex)
+    counted = count(paths, **options)
+    if as_latex:
+        click.echo(counts_in_latex(counted), nl=False)
+        return
+    rows = [{key: value for key, value in asdict(row).items() if value is not None} for row in counted]
     if as_json:
         click.echo(json.dumps(rows, indent=2))
         return

@@ -1,4 +1,4 @@
-"""A comparison's results as a table, JSON, CSV or a page."""
+"""A comparison's results as a table, JSON, CSV, LaTeX or a page."""
 
 import csv
 import io
@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mumford import latex
 from mumford.compiler.options import Options
 from mumford.pictures import Bar, bar_chart, render
 from mumford.tables import columns
@@ -19,6 +20,10 @@ NOISY = (
     "The machine was too busy for the figures marked noisy. Their cycles are 10th percentiles, and only a guide.\n"
     "Their spreads and verdicts come from ratios within each round."
 )
+MARKS = {  # in LaTeX
+    "within_noise": r"$\dagger$: within noise of the fastest.",
+    "noisy": "$*$: taken on a busy machine, and only a guide.",
+}
 
 
 @dataclass(frozen=True)
@@ -85,14 +90,43 @@ class Comparison:
 
     def html(self) -> str:
         sections = []
-        for operation in dict.fromkeys(row.operation for row in self.rows):
-            records = [record for record in self.records() if record["operation"] == operation]
+        for operation, records in self._by_operation.items():
             heading, rows = self._cells(records)
             chart = bar_chart(f"{operation}, in cycles", [self._bar(record) for record in records])
             sections.append({"operation": operation, "chart": chart, "heading": heading, "rows": rows})
         note = NOISY if self._noisy else ""
         page = {"title": self._title, "cpu": self.cpu, "note": note, "sections": sections, "numbers": self._numbers}
         return str(render("comparison.html.j2", each=self._each, **page))
+
+    def latex(self) -> str:
+        """A table for a paper. It leaves out the counts that are 0 in every row."""
+        records = self.records()
+        counts = [key for key in COUNTS if any(record[key] for record in records)] + ["n"] * bool(self._each)
+
+        def cells(record: Mapping[str, Any], is_first: bool) -> list[str]:
+            cycles = f"{record['cycles']:,.0f}"
+            marks = r"\dagger" * record["within_noise"] + "*" * record["noisy"]
+            return [
+                latex.code(record["operation"]) if is_first else "",
+                *(latex.code(record[key] or "") for key in self._varied),
+                *("" if record[key] is None else str(record[key]) for key in counts),
+                (latex.bold(cycles) if record["fastest"] else cycles) + (marks and rf"\rlap{{$^{{{marks}}}$}}"),
+                latex.text(f"{record['spread']:.1%}"),
+                f"{record['ratio']:.3f}",
+            ]
+
+        caption = [latex.text(f"{self._title}, in core cycles on {self.cpu}."), self._each, "The fastest is in bold."]
+        caption += [sentence for key, sentence in MARKS.items() if any(record[key] for record in records)]
+        groups = [[cells(record, record is own[0]) for record in own] for own in self._by_operation.values()]
+        keys = ["operation", *self._varied, *counts, "cycles", "spread", "ratio"]
+        return latex.table(caption, keys, groups, right=self._numbers)
+
+    @property
+    def _by_operation(self) -> dict[str, list[dict[str, Any]]]:
+        grouped: dict[str, list[dict[str, Any]]] = {}
+        for record in self.records():
+            grouped.setdefault(record["operation"], []).append(record)
+        return grouped
 
     @property
     def _numbers(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import mumford
 from mumford.cli import main
 from mumford.timing import workloads
 from tests.needs import tool
+from tests.tools.test_latex import cells
 
 TOY = 'name = "toy"\np = "2^31 - 1"\nequation = "y^2 = x^3 + 5*x + 7"\n'
 
@@ -38,6 +39,14 @@ def test_a_formula_file_in_every_format(toy):
     assert page.read_text().count("<svg") == 2
     assert "src=" not in page.read_text()
 
+    heading, *rows = cells(run(law, *options, "--latex").stdout)
+    assert heading[:4] == ["Operation", "Schedule", r"\textbf{M}", r"\textbf{S}"] and r"\textbf{D}" not in heading
+    assert [row[:4] for row in rows[:2]] == [
+        [r"\texttt{f}", r"\texttt{plain}", "1", "2"],
+        ["", r"\texttt{tradeoff}", "0", "3"],
+    ]
+    assert sum(row[heading.index("Cycles")].startswith(r"\textbf") for row in rows) == 2
+
 
 def test_a_curve_by_coordinates_and_method(toy):
     options = {"schedule": "tradeoff", "reduce": ["lazy"], "only": "point_mul_naf_vartime", "seconds": 0.02}
@@ -53,6 +62,7 @@ def test_a_curve_by_coordinates_and_method(toy):
     assert "within noise, noisy" in str(close)
     assert "too busy" in close.html()
     assert "<b>" not in close.html()
+    assert r"\textless{}b" in close.latex() and r"\rlap{$^{\dagger*}$}" in close.latex()
 
 
 def test_alternatives_that_disagree_with_the_reference_fail(toy, monkeypatch):
@@ -65,6 +75,7 @@ def test_alternatives_that_disagree_with_the_reference_fail(toy, monkeypatch):
     ("arguments", "status", "message"),
     [
         (["--schedule", "plain,fast"], 2, "'fast' is not one of"),
+        (["--json", "--latex"], 2, "give only one"),
         (["--seconds", "0"], 2, "--seconds"),
         (["--seconds", "inf"], 1, "positive number of seconds"),
         (["--coordinates", "Jacobean"], 1, "did you mean `Jacobian`"),
