@@ -6,7 +6,7 @@ from functools import partial
 
 import click
 
-from bench import aarch64, compile_times, generic, kernels, methods, multiplications, schedules, vectors
+from bench import aarch64, compile_times, generic, kernels, methods, multiplications, schedules, sums, vectors
 from bench.cache import ROOT, say
 from bench.papers import TABLES as PAPERS
 from bench.tables import Table, rewrite
@@ -18,6 +18,7 @@ TABLES: Mapping[str, Callable[[], Table]] = {
     "multiplications": multiplications.table,
     "vector-ladders": vectors.ladders,
     "batches": vectors.batches,
+    "sums": sums.table,
     "kernels": kernels.table,
     "generic": generic.table,
     "fixed-base": methods.fixed_base,

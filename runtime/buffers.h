@@ -19,3 +19,16 @@ static int mf_refuse(void *out, size_t size)
     mf_memset(out, 0, size);
     return -1;
 }
+
+/* Sends for memory that will be read soon. */
+static MF_INLINE void mf_prefetch(const void *memory, size_t size)
+{
+#if defined(__GNUC__)
+    for (size_t offset = 0; offset < size; offset += 64)
+        __builtin_prefetch((const char *)memory + offset);
+    __builtin_prefetch((const char *)memory + size - 1);
+#else
+    (void)memory;
+    (void)size;
+#endif
+}

@@ -1,0 +1,109 @@
+"""Sums of many products, by windows and by buckets, with and without lanes."""
+
+import ctypes
+import random
+from functools import cache
+
+import pytest
+
+from mumford.native import Driver, Toolchain
+from tests.batch.variants import LANES, require
+from tests.features.harness import HOST, QUICKLY, STRICT, Built, curve_file, slow
+from tests.sums.cases import MSM, check_sums, expect_sum, patterns
+
+# In groups this small, most batches of additions meet equal, opposite and special points.
+TINY = {
+    "genus 1": (1021, "5*y^2 = 3*x^3 + 2*x^2 + 7*x + 31", "scalar_bytes = 3"),
+    "endomorphism": (43, "y^2 = x^3 + 7", "order = 31\nendomorphism = {x = 6}"),
+    "long form": (43, "y^2 + x*y + 3*y = x^3 + 2*x^2 + 5", "scalar_bytes = 2"),
+    "Edwards": (101, "x^2 + y^2 = 1 + 2*x^2*y^2", "scalar_bytes = 2"),
+    "extension": (7, "y^2 = x^3 + i", 'extension = "i^2 + 1"\nscalar_bytes = 2'),
+    "genus 2": (7, "2*y^2 = x^5 + 6*x^4 + 3*x^3 + 2*x^2 + 5*x + 4", "scalar_bytes = 2"),
+    "genus 3": (11, "8*y^2 = 5*x^7 + x^6 + 5*x^5 + 9*x^4 + 4*x^3 + 8*x^2 + 2*x + 3", "scalar_bytes = 1"),
+}
+
+
+@cache
+def tiny(name, target=HOST, **options):
+    return Built(curve_file(*TINY[name]), target=target, only=MSM, **QUICKLY, **options)
+
+
+def some_points(built):
+    points = list(built.group.points())
+    return points[:30] + random.Random(0).sample(points, min(len(points), 50))
+
+
+@pytest.mark.parametrize("name", [name if name == "genus 1" else slow(name) for name in TINY])
+def test_tiny_curves(name):
+    check_sums(tiny(name), some_points(tiny(name)), [300, 1500])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", LANES)
+@pytest.mark.parametrize("name", ["genus 1", "Edwards", "extension", "genus 2"])
+def test_tiny_curves_on_lanes(name, target):
+    require(target)
+    built = tiny(name, target, batch=True)
+    assert any("lanes_mf_pair" in kernel for kernel in built.manifest["targets"][target]["kernels"])
+    check_sums(built, some_points(built), [700])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("bn254", {}),
+        ("ed25519", {"coordinates": "ProjectiveEdwards"}),
+        ("jac1271", {}),
+        (curve_file("3*2^66 + 1", "y^2 = x^3 + x + 5"), {"target": "c-lanes", "batch": True}),
+        ("bls12_381", {"target": "avx512", "batch": True}),
+    ],
+    ids=["endomorphism", "own coordinates", "genus 2", "Montgomery's form on lanes", "avx512"],
+)
+def test_large_curves(name, options):
+    require(options.get("target"))
+    built = Built(name, only=MSM, optimised=True, **QUICKLY, **options)
+    check_sums(built, list(built.group.samples(3)), [])
+    rng = random.Random(0)
+    expect_sum(built, *next(patterns(built, list(built.group.samples(40)), 1000, rng)))
+
+
+def test_every_width_of_digit():
+    built, rng = tiny("genus 1"), random.Random(1)
+    points, sizes = some_points(built), [2**power for power in range(5, 14)]
+    assert len({built.native.call("point_msm_scratch_bytes", n) for n in sizes}) >= 3
+    for n in sizes:
+        expect_sum(built, *next(patterns(built, points, n, rng)))
+
+
+def test_scratch_for_some_is_enough_for_fewer():
+    sizes = [tiny("genus 1").native.call("point_msm_scratch_bytes", n) for n in [*range(300), 2**20, 2**40, 2**64 - 1]]
+    assert sizes == sorted(sizes)
+
+
+@pytest.mark.parametrize("n", [3, 300])
+def test_one_bad_point_spoils_the_sum(n):
+    built = tiny("genus 1")
+    scalars, good = [built.curve.encode_scalar(0)] * n, built.group.encode(some_points(built)[5])
+    for place in (0, n // 2, n - 1):
+        points = [good[:-1] + b"\xff" if i == place else good for i in range(n)]
+        assert built.native.call(MSM, scalars, points) == (-1, bytes(len(good)))
+
+
+def test_an_empty_sum_reads_no_pointer():
+    out = ctypes.create_string_buffer(b"\xff" * 5, 5)
+    assert tiny("genus 1").native.library[f"toy_{MSM}"](out, None, None, ctypes.c_size_t(0), None) == 0
+    assert out.raw == bytes(5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["genus 1", "Edwards"])
+def test_it_stays_within_its_scratch(name):
+    """The driver allocates exactly the bytes that are asked for."""
+    built, rng = tiny(name, "c"), random.Random(2)
+    driver = Driver(
+        built.directory, Toolchain(flags=(*STRICT, "-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover"))
+    )
+    few = built.plan["msm"]["most_interleaved"]
+    for n in (1, few, few + 1, 2000):
+        expect_sum(built, *next(patterns(built, some_points(built), n, rng)), driver, alias={"out": "points"})
