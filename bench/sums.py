@@ -16,6 +16,7 @@ CURVE = "bls12_381"
 SMALL, TENFOLD = 2**12, 10 * 2**12
 COUNTS = (16, 128, SMALL, TENFOLD, 2**16)
 SECONDS = 20
+SCALAR_TARGETS = ("x86-64", "aarch64", "c")  # the first that runs here is timed
 BLST_RADIX = 2**384  # of its Montgomery form
 
 
@@ -54,11 +55,12 @@ class Terms:
 
 
 def table() -> Table:
-    targets = [target for target in ("x86-64", "aarch64", "avx512") if target in runnable_targets()] or ["c"]
+    scalar = next(target for target in SCALAR_TARGETS if target in runnable_targets())
+    targets = [target for target in (scalar, "avx512") if target in runnable_targets()]
     only = ["point_msm_vartime", "point_add"]
     libraries = built({each: recipe(CURVE, target=each, only=only, batch=each == "avx512") for each in targets})
     natives = {target: library.native for target, library in libraries.items()}
-    terms, blst = Terms.drawn(load_curve(CURVE), natives[targets[0]], max(COUNTS)), peers.load(peers.BLST)
+    terms, blst = Terms.drawn(load_curve(CURVE), natives[scalar], max(COUNTS)), peers.load(peers.BLST)
     contestants = [_ours(f"{target} {n}", natives[target], terms, n) for target in targets for n in COUNTS]
     contestants += [_blsts(f"blst {n}", blst, terms, n) for n in COUNTS] if blst else []
 

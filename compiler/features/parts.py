@@ -148,8 +148,8 @@ SCRATCH = "void"  # no Struct has this name
 class Argument:
     """An argument of a public function.
 
-    Scratch is memory that the function may overwrite. Its `length` names the function that gives its size in bytes, from
-    the argument before it.
+    Scratch is memory that the function may overwrite. Its `length` names the function that gives its size in bytes,
+    from the argument before it.
     """
 
     name: str

@@ -1,8 +1,8 @@
 """The role that adds two summands, for sums of many points, in which thousands of additions are independent.
 
-A summand is an affine point, since the additions can share their inversions. On an Edwards curve even a shared one costs
-more than it saves, and a summand is in extended coordinates. Shipped formulas fill the role, on the model that suits
-them, so the user's choice of coordinates has no bearing on it.
+A summand is an affine point, since the additions can share their inversions. On an Edwards curve even a shared one
+costs more than it saves, and a summand is in extended coordinates. Shipped formulas fill the role, on the model that
+suits them, so the user's choice of coordinates has no bearing on it.
 """
 
 from collections.abc import Iterator

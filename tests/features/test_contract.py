@@ -21,7 +21,7 @@ CODE = re.sub(r"/\*.*?\*/", "", CONTRACT, flags=re.DOTALL)
 SIZE = re.compile(r"^#define (\w+) \d+", re.MULTILINE)
 PROTOTYPES = {match[1]: match[0] for match in re.finditer(r"^\w[\w *]*?(\w+)\(.*\);", CODE, re.MULTILINE)}
 
-MODEL_FREE = ("methods", "scalar", "encodings")
+MODEL_FREE = ("methods", "scalar", "encodings", "sums")
 
 
 def strategy_of(source, formulas=(), **options):

@@ -35,7 +35,7 @@ class ManyProducts(Feature):
     @cached_property
     def _summands(self) -> Summands | None:
         role = pair_role(self.curve.group, self.curve.genus, self.setting.prices)
-        return role and Summands(role)
+        return Summands(role) if role else None
 
     @property
     def summands(self) -> Summands:
