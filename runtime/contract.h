@@ -1,8 +1,8 @@
 /* All that a method may expect of the field, the curve's model and the roles.
  *
- * The files of methods/, scalar/ and encodings/ use nothing but this, each other, and the macros, tables and routines
- * that their own module in compiler/features/ gives them. A new model supplies the names below, in models/ and from
- * its module, and then has every method.
+ * The files of methods/, sums/, scalar/ and encodings/ use nothing but this, each other, and the macros, tables and
+ * routines that their own module in compiler/features/ gives them. A new model supplies the names below, in models/
+ * and from its module, and then has every method.
  *
  * No library includes this file: the linker takes each definition from its home. The tests compile the methods against
  * it alone, and hold it against built libraries. Sizes and settings have example values here.
@@ -50,7 +50,7 @@
 
 /* ---- Types ---- */
 
-/* An element of the field. A method may take the address of its words, to prefetch them. */
+/* An element of the field. */
 typedef struct {
     uint64_t v[MF_WORDS];
 } fe;
@@ -79,6 +79,7 @@ typedef struct {
 
 void mf_wipe(void *memory, size_t size);            /* zeroes it, even if it is never read again */
 int mf_refuse(void *out, size_t size);              /* zeroes it, and returns -1 */
+void mf_prefetch(const void *memory, size_t size);  /* sends for it, to be read soon */
 uint64_t mf_word_is_zero(uint64_t x);               /* a flag */
 uint64_t mf_shift_left(uint64_t x, int count);      /* for a public count below 64 */
 uint64_t mf_shift_right(uint64_t x, int count);     /* likewise */

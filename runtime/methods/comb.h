@@ -172,10 +172,7 @@ static uint64_t mf_mul_comb_vartime(mf_point *r, const uint64_t *k)
         const uint64_t gathered = mf_comb_teeth(signs, block * teeth * spacing + round, teeth, spacing);
         negative[step] = scalar_signs_to_index(&index, gathered, teeth);
         entries[step] = mf_vartime_comb_table + ((block << (teeth - 1)) + (size_t)index) * MF_COMB_ENTRY;
-#if defined(__GNUC__)
-        __builtin_prefetch(entries[step]);
-        __builtin_prefetch(&entries[step][MF_COMB_ENTRY - 1].v[MF_WORDS - 1]);
-#endif
+        mf_prefetch(entries[step], MF_COMB_ENTRY * sizeof(fe));
     }
     for (size_t step = 0; step < blocks * spacing; step++) {
         fe_copy_many(entry, entries[step], MF_COMB_ENTRY);

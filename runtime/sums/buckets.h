@@ -12,10 +12,9 @@ typedef struct {
 static mf_bucket_shape mf_shape_for(size_t n)
 {
     mf_bucket_shape shape;
-    size_t index = 0;
-    while (index + 1 < sizeof mf_points_by_width / sizeof *mf_points_by_width && n > mf_points_by_width[index])
-        index++;
-    shape.width = MF_NARROWEST_DIGIT + index;
+    shape.width = MF_NARROWEST_DIGIT;
+    while (shape.width < MF_WIDEST_DIGIT && n > mf_points_by_width[shape.width - MF_NARROWEST_DIGIT])
+        shape.width++;
     /* A last window that is not full has room for the carry into it. The loop stands for a division, which a small core
      * would have to call a library for. */
     for (shape.windows = 1; shape.windows * shape.width <= MF_SCALAR_BITS;)

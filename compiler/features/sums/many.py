@@ -65,7 +65,8 @@ class ManyProducts(Feature):
         yield Macro("MF_SUMS_ON_LANES", int(on_lanes))
         yield Macro("MF_QUEUE", QUEUE, "The pairs that share an inversion.")
         yield Macro("MF_NARROWEST_DIGIT", NARROWEST)
-        widths = range(NARROWEST, self._widest + 1)
+        yield Macro("MF_WIDEST_DIGIT", self._widest)
+        widths = range(NARROWEST, self._widest)
         comment = "The most points for which each width of digit is the cheapest, from the narrowest on."
         yield Table("mf_points_by_width", [self._most_points(width) for width in widths], "uint32_t", comment)
         few = self._most_interleaved(1)
