@@ -95,6 +95,7 @@ void fe_mul(fe *r, const fe *a, const fe *b);
 void fe_conj(fe *r, const fe *a); /* if MF_DEGREE > 1 */
 void fe_inv(fe *r, const fe *a); /* 1/0 is 0 */
 void fe_inv_vartime(fe *r, const fe *a);
+uint64_t fe_inv_many_vartime(fe *r, const fe *a, size_t n); /* they must not overlap */
 int fe_sqrt(fe *r, const fe *a);
 void fe_inverse_sqrt(fe *r, const fe *a); /* 1/sqrt(a), of either sign, if a is a square and not 0 */
 uint64_t fe_is_odd(const fe *a);

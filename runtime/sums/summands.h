@@ -22,13 +22,29 @@ typedef struct {
 /* Each moves the limbs of `count` elements, between one lane of as many columns and a place of their own. */
 static MF_INLINE void mf_put_limbs(mf_column *columns, size_t lane, const uint64_t *limbs, size_t count)
 {
-    for (size_t i = 0; i < count * MF_COLUMN_LIMBS; i++)
-        mf_memcpy((char *)columns + (i * MF_GROUP_PAIRS + lane) * sizeof *limbs, &limbs[i], sizeof *limbs);
+    if (MF_GROUP_PAIRS == 1) {
+        mf_memcpy(columns, limbs, count * sizeof *columns);
+        return;
+    }
+    for (size_t j = 0; j < count; j++) {
+        uint64_t *const rows = (uint64_t *)&columns[j];
+        MF_UNROLL
+        for (size_t i = 0; i < MF_COLUMN_LIMBS; i++)
+            rows[i * MF_GROUP_PAIRS + lane] = limbs[j * MF_COLUMN_LIMBS + i];
+    }
 }
 static MF_INLINE void mf_get_limbs(uint64_t *limbs, const mf_column *columns, size_t lane, size_t count)
 {
-    for (size_t i = 0; i < count * MF_COLUMN_LIMBS; i++)
-        mf_memcpy(&limbs[i], (const char *)columns + (i * MF_GROUP_PAIRS + lane) * sizeof *limbs, sizeof *limbs);
+    if (MF_GROUP_PAIRS == 1) {
+        mf_memcpy(limbs, columns, count * sizeof *columns);
+        return;
+    }
+    for (size_t j = 0; j < count; j++) {
+        const uint64_t *const rows = (const uint64_t *)&columns[j];
+        MF_UNROLL
+        for (size_t i = 0; i < MF_COLUMN_LIMBS; i++)
+            limbs[j * MF_COLUMN_LIMBS + i] = rows[i * MF_GROUP_PAIRS + lane];
+    }
 }
 
 #if MF_SUMS_ON_LANES
