@@ -52,7 +52,9 @@ def test_the_readme_opens_with_a_formula_that_builds_and_links(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["tutorial.md", "c-interface.md", "command-line.md", "batches.md", "extensions.md"])
+@pytest.mark.parametrize(
+    "name", ["tutorial.md", "c-interface.md", "command-line.md", "batches.md", "sums.md", "extensions.md"]
+)
 def test_page(name, tmp_path):
     follow(page(name), tmp_path)
 

@@ -9,6 +9,7 @@ import pytest
 from mumford.native import Driver, Toolchain
 from tests.batch.variants import LANES, require
 from tests.features.harness import HOST, QUICKLY, STRICT, Built, curve_file, slow
+from tests.package.sample import run
 from tests.sums.cases import MSM, check_sums, expect_sum, patterns
 
 # In groups this small, most batches of additions meet equal, opposite and special points.
@@ -107,3 +108,51 @@ def test_it_stays_within_its_scratch(name):
     few = built.plan["msm"]["most_interleaved"]
     for n in (1, few, few + 1, 2000):
         expect_sum(built, *next(patterns(built, some_points(built), n, rng)), driver, alias={"out": "points"})
+
+
+@pytest.fixture(scope="module")
+def bound():
+    return Built(curve_file(*TINY["genus 1"]), target="c", only=MSM, bindings="go,rust", self_test=True, **QUICKLY)
+
+
+def bound_case(built):
+    """Bytes, as both languages list them: a scalar, a point, and the sum of 200 such products."""
+    point = some_points(built)[5]
+    values = built.curve.encode_scalar(77), built.group.encode(point), built.group.encode(built.group.mul(15400, point))
+    return [", ".join(map(str, value)) for value in values]
+
+
+@pytest.mark.slow
+def test_from_rust(bound, tmp_path):
+    scalar, point, total = bound_case(bound)
+    (bound.directory / "examples").mkdir()
+    (bound.directory / "examples/sum.rs").write_text(f"""
+        fn main() {{
+            assert!(toy::self_test());
+            let (scalars, points) = ([[{scalar}]; 200], [[{point}]; 200]);
+            let mut scratch = vec![0; toy::point_msm_scratch_bytes(200) + 1];
+            assert_eq!(toy::point_msm_vartime(&scalars, &points, &mut scratch[1..]), Ok([{total}]));
+            assert!(std::panic::catch_unwind(|| toy::point_msm_vartime(&scalars, &points, &mut [0; 64])).is_err());
+        }}""")
+    run("cargo", "run", "--example", "sum", "--target-dir", tmp_path, cwd=bound.directory)
+
+
+@pytest.mark.slow
+def test_from_go(bound):
+    scalar, point, total = bound_case(bound)
+    (bound.directory / "go.mod").write_text("module toy\n\ngo 1.21\n")
+    (bound.directory / "sum_test.go").write_text(f"""package toy
+        import "testing"
+        func TestSum(t *testing.T) {{
+            scalars, points := make([][ScalarBytes]byte, 200), make([][PointBytes]byte, 200)
+            for i := range points {{
+                scalars[i], points[i] = [ScalarBytes]byte{{{scalar}}}, [PointBytes]byte{{{point}}}
+            }}
+            if sum, err := PointMsmVartime(scalars, points); err != nil || sum != [PointBytes]byte{{{total}}} {{
+                t.Fatal(sum, err)
+            }}
+            if sum, err := PointMsmVartime(nil, nil); err != nil || sum[0] != 0 {{
+                t.Fatal(sum, err)
+            }}
+        }}""")
+    run("go", "test", cwd=bound.directory)
