@@ -51,10 +51,11 @@ def test_the_readme_opens_with_a_formula_that_builds_and_links(tmp_path):
     run(tool("cc"), "main.c", *sorted(tmp_path.glob("out/*.[cS]")), cwd=tmp_path)
 
 
+PAGES = ("tutorial", "c-interface", "command-line", "batches", "sums", "extensions", "encodings", "roots")
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", ["tutorial.md", "c-interface.md", "command-line.md", "batches.md", "sums.md", "extensions.md"]
-)
+@pytest.mark.parametrize("name", [f"{name}.md" for name in PAGES])
 def test_page(name, tmp_path):
     follow(page(name), tmp_path)
 

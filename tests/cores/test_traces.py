@@ -91,6 +91,13 @@ def test_a_small_curve(core, compiler, level):
     assert leak(build(SMALL), core, compiler, level) == (None, set())
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [QUICK, ("rv32imc", "gcc", "-Os")], ids=" ".join)
+def test_roots_that_take_a_logarithm(how):
+    source = curve_file(2**7 * 3**4 + 1, "y^2 = x^3 + 3", "generator = {x = 1, y = 2}")
+    assert leak(build(source, ("fe_sqrt", "fe_cbrt")), *how) == (None, set())
+
+
 @pytest.mark.parametrize(
     "how", [QUICK, slow(("cortex-m4", "gcc", "-Os")), slow(("rv32imc", "clang-19", "-O2"))], ids=" ".join
 )

@@ -38,7 +38,7 @@ def test_every_byte_string_of_a_tiny_curve(p, a, d):
         data = number.to_bytes(size, "little")
         assert decoded(built, data) == points.get(data)
     for data, point in points.items():
-        assert built.call("point_to_rfc8032", point) == data
+        assert built.native.call("point_to_rfc8032", point, alias={"out": "point"}) == (0, data)
     assert built.call("point_to_rfc8032", b"\1\0\1") == built.call("point_to_rfc8032", bytes(3))
     assert built.native.call("point_to_rfc8032", b"\1\1\1") == (-1, bytes(size))
 

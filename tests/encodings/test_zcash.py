@@ -49,7 +49,7 @@ def test_every_byte_string_of_a_tiny_curve(p, degree, B, f):
     for data in map(bytes, product(range(256), repeat=degree)):
         assert decoded(built, data) == points.get(data)
     for data, point in points.items():
-        assert built.call("point_to_zcash", point) == data
+        assert built.native.call("point_to_zcash", point, alias={"out": "point"}) == (0, data)
     assert built.native.call("point_to_zcash", b"\1" * (1 + 2 * degree)) == (-1, bytes(degree))
 
 

@@ -8,4 +8,5 @@ from mumford.compiler.features.setting import Setting
 
 
 def encoding_features(setting: Setting) -> list[Feature]:
-    return [Sec1(setting), Rfc8032(setting), Zcash(setting)]
+    keyed = (Rfc8032(setting), Zcash(setting))
+    return [Sec1(setting), *(encoding for encoding in keyed if not encoding.yields_to_the_user)]

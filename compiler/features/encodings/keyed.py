@@ -19,6 +19,13 @@ class KeyedEncoding(Feature):
     def length_macro(self) -> str:
         return f"{self.key.upper()}_BYTES"
 
+    @property
+    def yields_to_the_user(self) -> bool:
+        """Whether their definitions need one of its names, as the conversions of a system called `zcash` do."""
+        formulas = self.setting.formulas
+        systems = {item.system.name for each in formulas for item in (*each.inputs, *each.outputs) if item.system}
+        return self.key in systems or self.length_macro in systems.union(formula.name for formula in formulas)
+
     def encode(self, point: Point) -> bytes:
         raise NotImplementedError
 
