@@ -1,5 +1,7 @@
 /* blst's multiplications from an affine point to an affine point, as ours are. Both use its endomorphisms, and take
  * constant time. The points are in its own Montgomery form, and the scalar is below the order. */
+#include <stddef.h>
+
 #include "blst.h"
 
 void peer_g1_mul(blst_p1_affine *out, const byte *scalar, const blst_p1_affine *point)
