@@ -41,7 +41,6 @@ static uint64_t mf_try_few_vartime(mf_point *r, const uint64_t *k, const mf_poin
         return 1;
 #if MF_GLV_EVERYWHERE
     mf_append_images(tables, entries);
-#endif
     /* The tables go through all the points for each image in turn, and so must the parts. */
     for (size_t i = 0; i < count; i++) {
         uint64_t parts[MF_PARTS * MF_SCALAR_WORDS];
@@ -50,7 +49,9 @@ static uint64_t mf_try_few_vartime(mf_point *r, const uint64_t *k, const mf_poin
             mf_memcpy(room->parts + (j * count + i) * MF_SCALAR_WORDS, parts + j * MF_SCALAR_WORDS,
                       MF_SCALAR_WORDS * sizeof *k);
     }
-    return mf_interleave_vartime(r, room->parts, tables, &scale, room->digits, count * MF_PARTS, MF_PART_WIDTH);
+    k = room->parts;
+#endif
+    return mf_interleave_vartime(r, k, tables, &scale, room->digits, count * MF_PARTS, MF_PART_WIDTH);
 }
 
 #if MF_NEVER_FAILS

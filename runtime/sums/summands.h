@@ -22,10 +22,6 @@ typedef struct {
 /* Each moves the limbs of `count` elements, between one lane of as many columns and a place of their own. */
 static MF_INLINE void mf_put_limbs(mf_column *columns, size_t lane, const uint64_t *limbs, size_t count)
 {
-    if (MF_GROUP_PAIRS == 1) {
-        mf_memcpy(columns, limbs, count * sizeof *columns);
-        return;
-    }
     for (size_t j = 0; j < count; j++) {
         uint64_t *const rows = (uint64_t *)&columns[j];
         MF_UNROLL
@@ -35,10 +31,6 @@ static MF_INLINE void mf_put_limbs(mf_column *columns, size_t lane, const uint64
 }
 static MF_INLINE void mf_get_limbs(uint64_t *limbs, const mf_column *columns, size_t lane, size_t count)
 {
-    if (MF_GROUP_PAIRS == 1) {
-        mf_memcpy(limbs, columns, count * sizeof *columns);
-        return;
-    }
     for (size_t j = 0; j < count; j++) {
         const uint64_t *const rows = (const uint64_t *)&columns[j];
         MF_UNROLL
