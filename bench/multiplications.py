@@ -13,7 +13,7 @@ from mumford.compiler.groups.definition import load_curve
 from mumford.compiler.groups.group import Point
 from mumford.timing import Case, Contestant
 from mumford.timing.builds import Recipe
-from mumford.timing.workloads import Workload
+from mumford.timing.workloads import WITH_GENERATOR, Workload
 
 SECONDS = 6
 FUNCTIONS = {
@@ -62,6 +62,8 @@ ROWS = (
     Row("x25519", "dh", "clang"),
     Row("ed25519", "point_mul_base", peers.S2N_BIGNUM),
     Row("ed25519", "point_mul_base"),
+    Row("ed25519", WITH_GENERATOR, peers.S2N_BIGNUM),
+    Row("ed25519", WITH_GENERATOR),
     Row("jac1271", "point_mul_wnaf_vartime"),
     Row("jac1271", "point_mul_wnaf_vartime", "gcc"),
     Row("jac1271", "point_mul_wnaf_vartime", "clang"),
@@ -73,6 +75,8 @@ ROWS = (
     Row("p256", "point_mul", peers.OPENSSL),
     Row("p256", "point_mul", peers.S2N_BIGNUM),
     Row("p256", "point_mul"),
+    Row("p256", WITH_GENERATOR, peers.OPENSSL),
+    Row("p256", WITH_GENERATOR),
     Row("secp256k1", "point_mul", peers.SECP256K1),
     Row("secp256k1", "point_mul", peers.NEWEST_SECP256K1),
     Row("secp256k1", "point_mul"),
@@ -91,6 +95,32 @@ def workload(curve: str) -> Workload:
 
 def default_recipe(curve: str) -> Recipe:
     return recipe(curve, only=FUNCTIONS[curve], table_size=TABLE_SIZES.get(curve))
+
+
+def _recipe(row: Row) -> Recipe:
+    if isinstance(row.by, str):
+        return recipe(row.curve, cc=row.by, target="c", only=[row.function])
+    if row.function == WITH_GENERATOR:  # with the default table, which then takes nothing from the comb's budget
+        return recipe(row.curve, only=[row.function])
+    return default_recipe(row.curve)
+
+
+def _big_endian(load: Workload, point: Point) -> bytes:
+    return b"".join(x.to_bytes(32) for x in load.curve.group.coordinates(point))
+
+
+def _with_generator(row: Row, library: ctypes.CDLL) -> Contestant:
+    load, cases = workload(row.curve), []
+    if row.by is peers.S2N_BIGNUM:
+        scalar, encode = load.curve.encode_scalar, load.curve.group.encode
+        for a, b, point, total in load.sums:
+            cases.append(Case([bytes(64), scalar(b), encode(point)[1:], scalar(a)], encode(total)[1:]))
+        return Contestant(row.key, library["edwards25519_scalarmuldouble"], cases)
+    library.peer_prepare.restype = library.peer_prepare_scalar.restype = ctypes.c_void_p
+    for a, b, point, total in load.sums:
+        operands = library.peer_prepare(b.to_bytes(32), b"\4" + _big_endian(load, point))
+        cases.append(Case([bytes(64), library.peer_prepare_scalar(a.to_bytes(32)), operands], _big_endian(load, total)))
+    return Contestant(row.key, library["peer_mul2_base"], cases)
 
 
 def _blst(row: Row, library: ctypes.CDLL) -> Contestant:
@@ -113,6 +143,8 @@ def _peer(row: Row, library: ctypes.CDLL) -> Contestant:
     """Each gets its operands in the form that suits it."""
     if row.by is peers.BLST:
         return _blst(row, library)
+    if row.function == WITH_GENERATOR:
+        return _with_generator(row, library)
     is_s2n, load = row.by is peers.S2N_BIGNUM, workload(row.curve)
     if row.function == "dh":
         exchanges = [Case([bytes(32), *inputs], shared) for inputs, shared in load.exchanges]
@@ -130,7 +162,7 @@ def _peer(row: Row, library: ctypes.CDLL) -> Contestant:
                 point, product = (load.curve.group.encode(divisor)[1:] for divisor in divisors)
                 yield Case([bytes(64), load.curve.encode_scalar(scalar), point], product)
             else:
-                point, product = (b"".join(x.to_bytes(32) for x in load.curve.group.coordinates(d)) for d in divisors)
+                point, product = (_big_endian(load, divisor) for divisor in divisors)
                 library.peer_prepare.restype = ctypes.c_void_p
                 yield Case([bytes(64), library.peer_prepare(scalar.to_bytes(32), b"\4" + point)], product)
 
@@ -139,20 +171,16 @@ def _peer(row: Row, library: ctypes.CDLL) -> Contestant:
 
 def _yardstick(row: Row) -> Row:
     curve, peer = YARDSTICKS.get(row.curve, X25519)
-    return next(other for other in ROWS if (other.curve, other.by) == (curve, peer))
+    candidates = [other for other in ROWS if (other.curve, other.by) == (curve, peer)]
+    return next((other for other in candidates if other.function == row.function), candidates[0])
 
 
 def table(curves: Collection[str] = ()) -> Table:
     rows = [row for row in ROWS if row.curve in curves or not curves]
     rows = [row for row in ROWS if row in rows or row in map(_yardstick, rows)]
     absent = sorted({row.by for row in rows if isinstance(row.by, str) and not shutil.which(row.by)})
-    products = built(
-        {
-            row: recipe(row.curve, cc=row.by, target="c", only=[row.function]) if row.by else default_recipe(row.curve)
-            for row in rows
-            if not isinstance(row.by, peers.Peer) and row.by not in absent
-        }
-    )
+    ours = [row for row in rows if not isinstance(row.by, peers.Peer) and row.by not in absent]
+    products = built({row: _recipe(row) for row in ours})
     contestants = []
     for row in rows:
         if isinstance(row.by, peers.Peer) and (library := peers.load(row.by)):

@@ -26,6 +26,7 @@ RELEASE = "1f93404"  # the commit of version 0.1.0
 S2N_FUNCTIONS = (
     "curve25519/curve25519_x25519",
     "curve25519/edwards25519_scalarmulbase",
+    "curve25519/edwards25519_scalarmuldouble",
     "p256/p256_scalarmul",
     "p256/p256_montjdouble",
     "p256/p256_montjmixadd",

@@ -39,9 +39,14 @@ void *peer_prepare(const uint8_t *scalar, const uint8_t *sec1) {
     return operands;
 }
 
-void peer_mul(uint8_t *out, void *const *operands) {
-    EC_POINT_mul(group, product, NULL, operands[1], operands[0], context);
+void *peer_prepare_scalar(const uint8_t *scalar) { return BN_bin2bn(scalar, 32, NULL); }
+
+/* a*G + b*point. OpenSSL leaves out the first product if `a` is NULL. */
+void peer_mul2_base(uint8_t *out, const BIGNUM *a, void *const *operands) {
+    EC_POINT_mul(group, product, a, operands[1], operands[0], context);
     EC_POINT_get_affine_coordinates(group, product, x, y, context);
     BN_bn2binpad(x, out, 32);
     BN_bn2binpad(y, out + 32, 32);
 }
+
+void peer_mul(uint8_t *out, void *const *operands) { peer_mul2_base(out, NULL, operands); }

@@ -12,10 +12,8 @@ from mumford.compiler.features.scalars import scalar_words
 from mumford.compiler.groups.definition import CurveDefinition
 from mumford.compiler.groups.group import Point
 from mumford.compiler.roles.assign import Roles
-from mumford.dsl.diagnostics import MumfordError
 
 DEFAULT_BYTES = 16 << 10
-MOST_BYTES = 4 << 20
 MOST_TEETH = 16
 MOST_MULTIPLES = 1 << 10  # of the order, that are looked at to clear one step of suspicion
 TRIES = 8  # over a small field, a shape may need an entry for a special point
@@ -76,10 +74,6 @@ class Combs:
     arithmetic: CombArithmetic
     budget: int | None
 
-    def __post_init__(self) -> None:
-        if self.budget is not None and not 0 <= self.budget <= MOST_BYTES:
-            raise MumfordError(f"--table-size must be from 0 to {MOST_BYTES:,} bytes, and it is {self.budget:,}")
-
     @property
     def roles(self) -> Roles:
         return self.arithmetic.roles
@@ -94,10 +88,6 @@ class Combs:
         """Without a lattice, what to add at the end for an even scalar, and for an odd one."""
         return [] if self.lattice else [self.arithmetic.group.mul(k, self.arithmetic.generator) for k in (-3, -2)]
 
-    @property
-    def entry_bytes(self) -> int:
-        return 8 * self.arithmetic.entry_size * self.curve.field.degree * self.roles.pool.prices.words
-
     def careful_steps(self, shape: Shape) -> int:
         """Without selects, the last always counts, since the result may be a special point."""
         if self.roles.never_fails:
@@ -106,15 +96,14 @@ class Combs:
             return shape.steps if self.roles.covered else 1
         return max(shape.careful_steps(self.curve.order), int(not self.roles.covered))
 
-    @property
-    def estimate(self) -> float:
-        """In products, for secret scalars and the best shape. Infinite if no table fits."""
-        return min((self._cost(shape, secret=True) for shape in self._shapes(self._room)), default=inf)
+    def estimate(self, secret: bool) -> float:
+        """In products, for the best shape. Infinite if no table fits."""
+        return min((self._cost(shape, secret) for shape in self._shapes(self._room)), default=inf)
 
     @property
     def _room(self) -> int:
         """In entries."""
-        return (DEFAULT_BYTES if self.budget is None else self.budget) // self.entry_bytes
+        return (DEFAULT_BYTES if self.budget is None else self.budget) // self.arithmetic.entry_bytes
 
     def choose(self) -> tuple[Comb, Comb] | None:
         """None if no table fits, or if the generator's small order or field leaves none without a special point."""

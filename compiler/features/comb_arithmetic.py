@@ -38,6 +38,10 @@ class CombArithmetic:
         return self.roles.comb_entries.size
 
     @property
+    def entry_bytes(self) -> int:
+        return 8 * self.entry_size * self.group.field.degree * self.roles.pool.prices.words
+
+    @property
     def filled(self) -> dict[str, FilledRole]:
         """The roles that no other method has. The addition also takes the entry's sign, to spare it a copy."""
         if not self.roles.never_fails:

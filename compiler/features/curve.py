@@ -21,6 +21,7 @@ from mumford.compiler.features.setting import Setting
 from mumford.compiler.features.strategy import Strategy
 from mumford.compiler.features.subgroup import Subgroup
 from mumford.compiler.features.sums import sum_features
+from mumford.compiler.features.sums.with_generator import WithGenerator
 from mumford.compiler.groups.definition import CurveDefinition
 from mumford.compiler.language.formula import Formula
 from mumford.compiler.language.loader import Definitions
@@ -31,14 +32,15 @@ from mumford.dsl.diagnostics import MumfordError
 
 def features_of(strategy: Strategy) -> list[Feature]:
     """In the order of the public header."""
-    setting = strategy.setting
+    setting, fixed_base = strategy.setting, FixedBase(strategy)
     return [
         Points(setting),
         Generator(setting),
         Subgroup(setting),
         Multiplication(strategy),
         *sum_features(strategy),
-        FixedBase(strategy),
+        fixed_base,
+        WithGenerator(fixed_base),
         *(strategy.every_method[name] for name in strategy.methods),
         Kummer(setting),
         DiffieHellman(setting),

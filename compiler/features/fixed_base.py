@@ -1,4 +1,7 @@
-"""`point_mul_base` and `point_mul_base_vartime`: by a comb, or by the default methods where no table fits."""
+"""`point_mul_base` and `point_mul_base_vartime`: by a comb, or by the default methods where no table fits.
+
+This also shares out the budget for the generator's tables, one of which only sums/with_generator.py reads.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
@@ -6,17 +9,22 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from mumford.compiler.features.comb import Comb, Combs
-from mumford.compiler.features.comb_arithmetic import comb_arithmetics
+from mumford.compiler.features.comb_arithmetic import CombArithmetic, comb_arithmetics
 from mumford.compiler.features.feature import Feature, Obstacle, Samples
 from mumford.compiler.features.header import OUT, SCALAR, VARIABLE
 from mumford.compiler.features.methods.method import Method
+from mumford.compiler.features.odd_multiples import OddMultiples, two_products_cost, widest_odd_multiples
 from mumford.compiler.features.parts import Example, Forward, Function, Macro, Part, Runtime
 from mumford.compiler.features.role_routines import role_manifest, uncovered_warnings
 from mumford.compiler.features.scalars import lattice_parts
 from mumford.compiler.features.strategy import Strategy
 from mumford.dsl.diagnostics import MumfordError
 
-SECRET, PUBLIC = "point_mul_base", "point_mul_base_vartime"
+SECRET, PUBLIC, WITH_POINT = "point_mul_base", "point_mul_base_vartime", "point_mul2_base_vartime"
+
+MOST_BYTES = 4 << 20
+ODD_MULTIPLES_BYTES = 6 << 10  # by default, beside the comb's
+ODD_MULTIPLES_SHARE = 4  # of a budget that is given, they take at most one part in so many from the combs
 
 CONSTANT = "Constant time: no branch or address depends on the scalar."
 ONE_BRANCH = (
@@ -33,17 +41,55 @@ class FixedBase(Feature):
     def __init__(self, strategy: Strategy) -> None:
         super().__init__(strategy.setting)
         self.strategy = strategy
-        if self.setting.options.table_size is not None and self.curve.generator is None:
+        self.budget = budget = self.setting.options.table_size
+        if budget is not None and self.curve.generator is None:
             raise MumfordError("--table-size sizes a table of multiples of the generator, and this curve has none")
+        if budget is not None and not 0 <= budget <= MOST_BYTES:
+            raise MumfordError(f"--table-size must be from 0 to {MOST_BYTES:,} bytes, and it is {budget:,}")
 
     def obstacle(self) -> Obstacle | None:
         return None if self.curve.generator else Obstacle("a `generator` in the curve file")
 
     @cached_property
+    def odd_multiples(self) -> OddMultiples | None:
+        """None unless that is the cheapest way to WITH_POINT."""
+        if self.budget is None:
+            share = ODD_MULTIPLES_BYTES
+        else:
+            share = self.budget // ODD_MULTIPLES_SHARE if self._is_wanted(SECRET, PUBLIC) else self.budget
+        table = widest_odd_multiples(self.setting, share)
+        return table if table and table.cost < min(self._cost_by_comb, two_products_cost(self.setting)) else None
+
+    @property
+    def adds_comb(self) -> bool:
+        """Whether WITH_POINT computes its two products apart, that of the generator by the comb."""
+        is_cheaper = self._cost_by_comb < two_products_cost(self.setting)
+        return self.odd_multiples is None and is_cheaper and self.combs is not None
+
+    @cached_property
+    def _cost_by_comb(self) -> float:
+        """In products. Each of the two takes an inversion, beside that of their sum."""
+        comb = self._search_within(self.budget).estimate(secret=False)
+        return comb + self.strategy.public_method.public_cost + 2 * self.setting.prices.inversion
+
+    def _is_wanted(self, *names: str) -> bool:
+        only = self.setting.options.only
+        return not only or any(name in only for name in names)
+
+    @cached_property
     def search(self) -> Combs:
-        budget = self.setting.options.table_size
-        searches = [Combs(self.curve, arithmetic, budget) for arithmetic in comb_arithmetics(self.setting)]
-        return min(searches, key=lambda search: search.estimate) if len(searches) > 1 else searches[0]
+        """Within what the odd multiples leave of the budget."""
+        if self.budget is not None and self._is_wanted(WITH_POINT) and self.odd_multiples:
+            return self._search_within(self.budget - self.odd_multiples.bytes)
+        return self._search_within(self.budget)
+
+    def _search_within(self, budget: int | None) -> Combs:
+        searches = [Combs(self.curve, arithmetic, budget) for arithmetic in self._arithmetics]
+        return min(searches, key=lambda search: search.estimate(secret=True)) if len(searches) > 1 else searches[0]
+
+    @cached_property
+    def _arithmetics(self) -> list[CombArithmetic]:
+        return list(comb_arithmetics(self.setting))
 
     @cached_property
     def combs(self) -> tuple[Comb, Comb] | None:
@@ -67,7 +113,7 @@ class FixedBase(Feature):
 
     def _by_comb(self, name: str, comb: Comb, routines: tuple[str, str], timing: str) -> Function:
         shape = comb.shape
-        size = shape.entries * self.search.entry_bytes
+        size = shape.entries * self.search.arithmetic.entry_bytes
         how = f"by a comb of {size:,} bytes, in {shape.steps - 1} additions and {shape.spacing - 1} doublings"
         how += self.search.arithmetic.remark
         return _function(name, how, timing, Forward("mf_multiply_base", before=routines))

@@ -130,7 +130,8 @@ class LadderRoles:
     @property
     def recovery_cost(self) -> float:
         """In products, without the last inversion."""
-        return self.prices.of(self._bind(self.recovery)) - self.prices.inversion
+        recovery = self._bind(self.recovery)
+        return self.prices.of(recovery) - min(self.prices.count(recovery).I, 1) * self.prices.inversion
 
     def recover_point(self, base: Values, first: Values, second: Values) -> list[Value]:
         """The (X : Y : Z) whose image is `first`, given that adding the affine `base` gives `second`."""

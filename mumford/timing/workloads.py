@@ -19,10 +19,12 @@ CASES = 24  # more branches than a predictor can learn, in a variable-time multi
 BATCH = 64  # inputs in one call of a batch
 BATCHES = 3  # calls with different inputs
 FIXED_BASE = ("point_mul_base", "point_mul_base_vartime")
+WITH_GENERATOR = "point_mul2_base_vartime"
 FUNCTIONS = (  # those that a workload has inputs for
     *("point_mul", "point_mul_vartime", "kummer_mul", "dh"),
     *(method.function_name() for method in METHODS.values()),
     *FIXED_BASE,
+    WITH_GENERATOR,
 )
 
 Item = TypeVar("Item")
@@ -59,6 +61,15 @@ class Workload:
         return [group.mul(scalar, self.curve.generator or group.identity) for scalar in self.scalars]
 
     @cached_property
+    def sums(self) -> list[tuple[int, int, Point, Point]]:
+        """a, b, a point, and a*generator + b*point. Each a is the b of the next."""
+        later = [*range(1, self.size), 0]
+        return [
+            (self.scalars[j], b, point, self.curve.group.add(self.base_products[j], product))
+            for j, b, point, product in zip(later, self.scalars, self.points, self.products, strict=True)
+        ]
+
+    @cached_property
     def exchanges(self) -> list[tuple[tuple[bytes, bytes], bytes]]:
         """For RFC 7748's function: a clamped scalar and a u-coordinate, and the product's."""
         curve, top = self.curve, 1 << (self.curve.p.bit_length() - 1)
@@ -90,6 +101,9 @@ class Workload:
         encode, scalars = self.curve.group.encode, [self.curve.encode_scalar(scalar) for scalar in self.scalars]
         if function in FIXED_BASE:
             return [((k,), encode(product)) for k, product in zip(scalars, self.base_products, strict=True)]
+        if function == WITH_GENERATOR:
+            scalar = self.curve.encode_scalar
+            return [((scalar(a), scalar(b), encode(point)), encode(total)) for a, b, point, total in self.sums]
         points, products = ([encode(point) for point in each] for each in (self.points, self.products))
         if function == "kummer_mul":
             points, products = ([native.call("kummer_from_point", x)[1] for x in xs] for xs in (points, products))

@@ -32,51 +32,76 @@ static void mf_odd_multiples_vartime(fe *multiples, const mf_point *p, size_t en
 }
 
 #if MF_PROJECTIVE_ENTRIES
-/* Turns `count` working points into entries. It needs no `products`, sets scale = 1, and returns 0. */
-static uint64_t mf_make_table_vartime(fe *table, fe *scale, const fe *points, fe *products, size_t count)
+/* Turns `count` working points into entries. It needs no `products`, and returns 0. */
+static uint64_t mf_make_unscaled_table_vartime(fe *table, const fe *points, fe *products, size_t count)
 {
     (void)products;
     for (size_t i = 0; i < count; i++)
         mf_cache(table + i * MF_TABLE_ENTRY, points + i * MF_WORKING);
-    *scale = fe_one;
     return 0;
 }
 #else
-/* Turns `count` working points into entries, by Montgomery's shared inversion. `products` is room for `count`
- * elements. Returns 1 if any of the points has failed.
- *
- * With MF_SCALED_TABLES even that inversion is left out, and the entries lie on the isomorphic curve with x scaled
- * by scale^2. The formulas cannot tell, since they read no constant that this changes. Otherwise scale = 1. */
-static uint64_t mf_make_table_vartime(fe *table, fe *scale, const fe *points, fe *products, size_t count)
+/* The first half of Montgomery's shared inversion: all = the product of the points' denominators. It keeps each of
+ * them in `table`, and the product of those before it in `products`. */
+static MF_INLINE void mf_gather_denominators(fe *all, fe *table, fe *products, const fe *points, size_t count)
 {
-    fe rest = fe_one, denominator, inverse;
+    *all = fe_one;
     for (size_t i = 0; i < count; i++) {
-        products[i] = rest;
+        products[i] = *all;
         mf_denominator(&table[i * MF_TABLE_ENTRY], points + i * MF_WORKING);
-        fe_mul(&rest, &rest, &table[i * MF_TABLE_ENTRY]);
+        fe_mul(all, all, &table[i * MF_TABLE_ENTRY]);
     }
-    const uint64_t failed = fe_is_zero(&rest);
-    if (failed == MF_TRUE)
-        return failed;
-#if MF_SCALED_TABLES && MF_DEGREE > 1
-    /* With a scale in the prime field, an endomorphism that conjugates keeps an entry on its curve. */
-    fe_conj(&inverse, &rest);
-    fe_mul(scale, &rest, &inverse);
-    rest = inverse;
-#elif MF_SCALED_TABLES
-    *scale = rest;
-    rest = fe_one;
-#else
-    *scale = fe_one;
-    if (fe_equal(&rest, &fe_one) != MF_TRUE)
-        fe_inv_vartime(&rest, &rest);
-#endif
+}
+
+/* The second half, which fills the table. `rest` is scale/all, and is overwritten. */
+static MF_INLINE void mf_share_inverse(fe *table, fe *rest, const fe *products, const fe *points, size_t count)
+{
+    fe inverse;
     for (size_t i = count; i-- > 0;) {
-        denominator = table[i * MF_TABLE_ENTRY];
-        fe_mul(&inverse, &rest, &products[i]);
-        fe_mul(&rest, &rest, &denominator);
+        fe_mul(&inverse, rest, &products[i]);
+        fe_mul(rest, rest, &table[i * MF_TABLE_ENTRY]);
         mf_to_entry(table + i * MF_TABLE_ENTRY, points + i * MF_WORKING, &inverse);
     }
+}
+
+/* Turns `count` working points into entries, with one inversion. `products` is room for `count` elements. Returns 1 if
+ * any of the points has failed. */
+static uint64_t mf_make_unscaled_table_vartime(fe *table, const fe *points, fe *products, size_t count)
+{
+    fe all;
+    mf_gather_denominators(&all, table, products, points, count);
+    const uint64_t failed = fe_is_zero(&all);
+    if (failed == MF_TRUE)
+        return failed;
+    if (fe_equal(&all, &fe_one) != MF_TRUE)
+        fe_inv_vartime(&all, &all);
+    mf_share_inverse(table, &all, products, points, count);
     return failed;
+}
+#endif
+
+#if MF_SCALED_TABLES
+/* The same without even that inversion. The entries then lie on the isomorphic curve with x scaled by scale^2. The
+ * formulas cannot tell, since they read no constant that this changes. */
+static uint64_t mf_make_table_vartime(fe *table, fe *scale, const fe *points, fe *products, size_t count)
+{
+    fe rest = fe_one;
+    mf_gather_denominators(scale, table, products, points, count);
+    const uint64_t failed = fe_is_zero(scale);
+    if (failed == MF_TRUE)
+        return failed;
+#if MF_DEGREE > 1
+    /* With a scale in the prime field, an endomorphism that conjugates keeps an entry on its curve. */
+    fe_conj(&rest, scale);
+    fe_mul(scale, scale, &rest);
+#endif
+    mf_share_inverse(table, &rest, products, points, count);
+    return failed;
+}
+#else
+static MF_INLINE uint64_t mf_make_table_vartime(fe *table, fe *scale, const fe *points, fe *products, size_t count)
+{
+    *scale = fe_one;
+    return mf_make_unscaled_table_vartime(table, points, products, count);
 }
 #endif

@@ -98,6 +98,7 @@ def test_every_function_is_clean_under_the_sanitizers(name):
     calls += [Call(name, (point,)) for name in ("point_neg", "point_in_subgroup") for point in points]
     calls += [Call("point_add", (a, b)) for a in points for b in points]
     calls += [Call("point_mul2_vartime", (scalars[-1], a, scalars[-2], b)) for a in points for b in points]
+    calls += [Call("point_mul2_base_vartime", (k, scalars[-2], point)) for k in scalars for point in points]
     if curve.surface:
         calls += [Call("kummer_from_point", (point,)) for point in points]
         calls += [Call("kummer_mul", (k, built.call("kummer_from_point", points[1]))) for k in scalars]

@@ -28,6 +28,7 @@ ROLES = """
 WINDOW = """
     mf_has_failed mf_add_carefully mf_window_term mf_odd_multiples_vartime mf_make_table_vartime mf_append_images
     mf_window_tables_vartime mf_window_loop mf_window_sum mf_lookup
+    mf_make_unscaled_table_vartime mf_gather_denominators mf_share_inverse
 """
 LADDER = """
     mf_ladder_start mf_ladder_step mf_ladder_double mf_ladder_recover mf_ladder mf_dh_ladder

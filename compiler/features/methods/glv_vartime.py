@@ -44,6 +44,10 @@ class Glv(SplittingMethod):
         return regular if regular.cost(regular.shape) < self._cost(self._width) else None
 
     @property
+    def public_cost(self) -> float:
+        return self._regular.cost(self._regular.shape) if self._regular else self._cost(self._width)
+
+    @property
     def routine(self) -> str:
         return self._regular.routine if self._regular else super().routine
 

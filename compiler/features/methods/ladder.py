@@ -12,7 +12,6 @@ from mumford.compiler.features.ladder_routines import (
     surface_recovery_parts,
 )
 from mumford.compiler.features.methods.method import Method, Preference
-from mumford.compiler.features.methods.tables import sliding_cost
 from mumford.compiler.features.methods.wnaf_vartime import SlidingWindow
 from mumford.compiler.features.parts import Part
 from mumford.compiler.groups.edwards import Edwards
@@ -37,14 +36,15 @@ class Ladder(Method):
         if options.coordinates is not None or options.window is not None:
             return Preference.ON_REQUEST
         if self.curve.surface:
-            return Preference.FORM_OF_CURVE if self._beats_sliding_window() else Preference.ANY_CURVE
+            is_cheaper = self.public_cost < self.setting.shared(SlidingWindow).public_cost
+            return Preference.FORM_OF_CURVE if is_cheaper else Preference.ANY_CURVE
         return Preference.FORM_OF_CURVE if montgomery_form(self.curve.group) else Preference.ON_REQUEST
 
-    def _beats_sliding_window(self) -> bool:
-        """By the estimate for scalar code. Each way also takes an inversion at the end."""
-        setting, ladder, bits = self.setting, ladder_of(self.setting), 8 * self.curve.scalar_bytes
-        window = bits * setting.roles.double.cost + sliding_cost(setting, setting.shared(SlidingWindow).width, bits)
-        return bits * ladder.step.cost + ladder.recovery_cost < window
+    @property
+    def public_cost(self) -> float:
+        """For scalar code."""
+        ladder = ladder_of(self.setting)
+        return 8 * self.curve.scalar_bytes * ladder.step.cost + ladder.recovery_cost
 
     @property
     def is_constant_time(self) -> bool:

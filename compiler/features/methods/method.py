@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from math import inf
 from typing import ClassVar
 
 from mumford.compiler.features.feature import Feature, Samples
@@ -55,6 +56,11 @@ class Method(Feature):
     def width(self) -> int | None:
         """Of its window, if it has one on this curve."""
         return None
+
+    @property
+    def public_cost(self) -> float:
+        """In products, without the last inversion. Only those that can serve `point_mul_vartime` have an estimate."""
+        return inf
 
     def fallback(self, secret: bool) -> str:
         """The `mf_method` that takes over for a special point, and where this one has failed."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from mumford.compiler.features.methods.method import Method, Preference
-from mumford.compiler.features.methods.tables import sliding_width
+from mumford.compiler.features.methods.tables import sliding_cost, sliding_width
 from mumford.compiler.features.parts import Macro, Part, Runtime
 
 
@@ -21,6 +21,11 @@ class SlidingWindow(Method):
     @cached_property
     def width(self) -> int:
         return sliding_width(self.setting, self.name, 8 * self.curve.scalar_bytes)
+
+    @property
+    def public_cost(self) -> float:
+        bits = 8 * self.curve.scalar_bytes
+        return bits * self.setting.roles.double.cost + sliding_cost(self.setting, self.width, bits)
 
     def support(self) -> Iterator[Part]:
         yield Macro("MF_NAF_WIDTH", self.width)
