@@ -60,9 +60,8 @@ class WithGenerator(Feature):
     def known_answers(self, samples: Samples) -> Iterator[Example]:
         group, scalar = self.curve.group, self.curve.encode_scalar
         total = group.add(group.mul(samples.b, self.curve.generator), samples.product)
-        yield Example(
-            WITH_POINT, (group.encode(total), scalar(samples.b), scalar(samples.a), group.encode(samples.p)), 0
-        )
+        inputs = (scalar(samples.b), scalar(samples.a), group.encode(samples.p))
+        yield Example(WITH_POINT, (group.encode(total), *inputs), 0)
 
     def manifest(self) -> Mapping[str, Any]:
         if table := self.fixed_base.odd_multiples:
