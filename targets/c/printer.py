@@ -1,15 +1,18 @@
-"""Prints a limb program as C, one statement for each word operation, under the formula's own names.
+"""Prints a limb program as C, a statement for each word operation or idiom, under the formula's own names.
 
 Only one carry is alive at a time, so one variable `c` serves as the carry flag.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from string import digits
 
 from mumford.compiler.backend.compiled import Compiled
+from mumford.compiler.backend.limbs.outline import DIGEST_LENGTH
 from mumford.compiler.backend.limbs.program import Carry, Instruction, Number, Opcode, Operand, Program, Word
+from mumford.compiler.backend.steps.program import Kind
 from mumford.targets import text
+from mumford.targets.c.idioms import Loads, MultiplyAdd, Statement, statements
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,36 @@ class CFunction:
     lines: list[str]
 
 
+@dataclass
+class Preamble:
+    """What a file defines for the functions that have been printed."""
+
+    prefix: str  # of its subroutines and bounds
+    subroutines: dict[str, int] = field(default_factory=dict)  # the number of each that is named after a digest
+    bounds: dict[int, int] = field(default_factory=dict)  # each distinct one, and its number
+    lengths: set[int] = field(default_factory=set)  # of the arrays that are passed word by word
+
+    def symbol(self, subroutine: Program) -> str:
+        """A number takes the place of a digest: `sum3`."""
+        kind, _, digest = subroutine.name.rpartition("_")
+        if len(digest) != DIGEST_LENGTH:
+            return self.prefix + subroutine.name
+        return f"{self.prefix}{kind}{self.subroutines.setdefault(digest, len(self.subroutines) + 1)}"
+
+
 class CPrinter:
-    def __init__(self, program: Program, names: Mapping[Operand | None, str], prefix: str) -> None:
+    def __init__(self, program: Program, names: Mapping[Operand | None, str], preamble: Preamble) -> None:
         self.program = program
         self.names = dict(names)
-        self.prefix = prefix  # of the subroutines
+        self.preamble = preamble
+        self.body = list(statements(program, names))
         self.w = program.word
         self.mf = f"mf{self.w}"  # the type of a word, and the prefix of the operations on it
         self.read = {word for _, word in program.reads()} | set(program.results)
         self.carry: Carry | None = None
         self.temporaries = 0
-        self.arrays: set[str] = set()
+        self.arrays: dict[str, tuple[Word | None, ...]] = {}
+        self.unstored: dict[Operand, int] = {}  # the position of each result that can go straight to its place
 
     def name(self, operand: Operand | None) -> str:
         if isinstance(operand, int):
@@ -47,15 +69,18 @@ class CPrinter:
         cast = f"({self.mf})" if all(isinstance(operand, int) for operand in instruction.ins[:2]) else ""
         return [(cast if i == 0 else "") + self.name(operand) for i, operand in enumerate(instruction.ins)]
 
-    def define(self, out: Word | None, value: str, also: str = "") -> str:
-        """A compiler that sees a bit meet a constant picks between two constants, perhaps by a branch: bits hide.
+    def hidden(self, out: Word, value: str) -> str:
+        """A compiler that sees a bit meet a constant picks between two constants, perhaps by a branch: bits hide."""
+        return f"{self.mf}_hide({value})" if out.hi == 1 else value
 
-        `also` is a further word to declare, which the value writes through a pointer.
-        """
+    def define(self, out: Word | None, value: str, also: str = "") -> str:
+        """`also` is a further word to declare, which the value writes through a pointer."""
         if out is None or out not in self.read:
             return f"{self.mf} {also}; (void)({value});" if also else f"(void)({value});"
-        if out.hi == 1:
-            value = f"{self.mf}_hide({value})"
+        value = self.hidden(out, value)
+        if out in self.unstored and not also:
+            self.names[out] = f"r[{self.unstored[out]}]"
+            return f"{self.names[out]} = {value};"
         declared = f"{also}, {self.name(out)}" if also else self.name(out)
         return f"{self.mf} {declared} = {value};"
 
@@ -79,28 +104,66 @@ class CPrinter:
         """A sum, difference or product of which only the low word is wanted."""
         return f"{self.mf}_{instruction.code}_{'low' if instruction.wraps else 'last'}({', '.join(x)})"
 
-    def call(self, instruction: Instruction) -> str:
-        """The results go into an array, named after the value if they are its words."""
-        operands = [self.name(operand) for operand in instruction.ins]
-        last = instruction.outs[-1]
+    def array(self, words: tuple[Word | None, ...]) -> str:
+        """Puts the words into a new array, named after the value if they are its words."""
+        last = words[-1]
         array = self.names[last].rstrip(digits) if last in self.names else self.name(last)
         while array in self.arrays:
             array += "_"
-        self.arrays.add(array)
-        self.names.update({out: f"{array}[{i}]" for i, out in enumerate(instruction.outs)})
-        subroutine = self.program.subroutines[instruction.detail].name
-        declaration = f"{self.mf} {array}[{len(instruction.outs)}];"
-        return f"{declaration} {self.prefix}{subroutine}({', '.join([array, *operands])});"
+        self.arrays[array] = words
+        self.names.update({word: f"{array}[{i}]" for i, word in enumerate(words)})
+        return array
 
-    def statements(self, instruction: Instruction) -> Iterator[str]:
+    def listed(self, operands: Sequence[Operand]) -> Iterator[str]:
+        """Arguments of a call. One macro stands for all the words of an array."""
+        position = 0
+        while position < len(operands):
+            name = self.name(operands[position])
+            array = name.removesuffix("[0]")
+            words = self.arrays.get(array, ())
+            if len(words) > 1 and words == tuple(operands[position : position + len(words)]):
+                self.preamble.lengths.add(len(words))
+                yield f"mf_all{len(words)}({array})"
+                position += len(words)
+            else:
+                yield name
+                position += 1
+
+    def call(self, instruction: Instruction) -> str:
+        operands, array = list(self.listed(instruction.ins)), self.array(instruction.outs)
+        subroutine = self.preamble.symbol(self.program.subroutines[instruction.detail])
+        return f"{self.mf} {array}[{len(instruction.outs)}]; {subroutine}({', '.join([array, *operands])});"
+
+    def loads(self, loads: Sequence[Instruction]) -> str:
+        """A kernel that calls subroutines keeps its inputs in arrays, like its other values."""
+        sources = [f"{self.name(load.ins[0])}[{load.detail}]" for load in loads]
+        words = tuple(word for load in loads for word in load.outs)
+        is_whole = len(words) * self.w == 64 * len(loads) and all(x in self.read and x and x.hi > 1 for x in words)
+        if self.program.subroutines and is_whole:
+            items = sources if self.w == 64 else (f"mf32_halves({source})" for source in sources)
+            return f"{self.mf} {self.array(words)}[] = {{{', '.join(items)}}};"
+        declarators = []
+        for load, source in zip(loads, sources, strict=True):
+            values = [source] if self.w == 64 else [f"(mf32){source}", f"(mf32)({source} >> 32)"]
+            wanted = ((out, value) for out, value in zip(load.outs, values, strict=False) if out and out in self.read)
+            declarators += [f"{self.name(out)} = {self.hidden(out, value)}" for out, value in wanted]
+        return f"{self.mf} {', '.join(declarators)};"
+
+    def lines(self, statement: Statement) -> Iterator[str]:
+        match statement:
+            case Loads():
+                yield self.loads(statement.instructions)
+            case MultiplyAdd(_, ins, low, high):
+                operands = ", ".join(map(self.name, ins))
+                value = f"{self.mf}_mac{statement.addends}(&{self.name(high)}, {operands})"
+                yield self.define(low, value, also=self.name(high))
+            case Instruction():
+                yield from self.operation(statement)
+
+    def operation(self, instruction: Instruction) -> Iterator[str]:
         mf, w, detail, outs = self.mf, self.w, instruction.detail, instruction.outs
         x = self.operands(instruction)
         match instruction.code:
-            case Opcode.LOAD:
-                loaded = f"{x[0]}[{detail}]"
-                words = [loaded] if w == 64 else [f"(mf32){loaded}", f"(mf32)({loaded} >> 32)"]
-                wanted = [(out, word) for out, word in zip(outs, words, strict=False) if out in self.read]
-                yield " ".join(self.define(out, word) for out, word in wanted)
             case Opcode.STORE:
                 yield f"{x[0]}[{detail}] = {x[1]}{''.join(f' | (uint64_t){high} << 32' for high in x[2:])};"
             case Opcode.CALL:
@@ -137,16 +200,16 @@ class CPrinter:
         raise ValueError(f"C has no expression for {code}")
 
     def carry_variable(self) -> list[str]:
-        return [f"{self.mf} c;"] if any(isinstance(word, Carry) for word in self.read) else []
+        operands = (operand for item in self.body if isinstance(item, Instruction) for operand in item.ins)
+        return [f"{self.mf} c;"] if any(isinstance(operand, Carry) for operand in operands) else []
 
-    def bound_check(self, number: Number, bounds: dict[int, int]) -> Iterator[str]:
-        """`bounds` numbers the distinct bounds of the file."""
+    def bound_check(self, number: Number) -> Iterator[str]:
         whole = all(isinstance(word, int) or word in self.read for word in number.words)
         if whole and not number.is_constant and number.hi + 1 != 1 << self.w * len(number.words):
-            index = bounds.setdefault(number.hi, len(bounds))
-            yield f"{self.mf}_within({index}, {', '.join(map(self.name, number.words))});"
+            index = self.preamble.bounds.setdefault(number.hi, len(self.preamble.bounds))
+            yield f"{self.mf}_within({index}, {', '.join(self.listed(number.words))});"
 
-    def kernel(self, compiled: Compiled, symbol: str, bounds: dict[int, int]) -> CFunction:
+    def kernel(self, compiled: Compiled, symbol: str) -> CFunction:
         program, parameters, lines = self.program, [], self.carry_variable()
         for i, argument in enumerate(program.arguments):
             name, const = self.name(argument.word), "" if argument.output else "const "
@@ -156,20 +219,24 @@ class CPrinter:
             elif argument.elements:
                 lines.append(f"{const}uint64_t *const {name} = ({const}uint64_t *)arg{i};")
         begun: set[int] = set()
-        for instruction in program.instructions:
-            if instruction.step not in begun:
-                begun.add(instruction.step)
-                lines += ["", f"/* {text.step_text(compiled, instruction.step)} */"]
-            lines += self.statements(instruction)
+        for statement in self.body:
+            if statement.step not in begun:
+                begun.add(statement.step)
+                lines += ["", f"/* {text.step_text(compiled, statement.step)} */"]
+            lines += self.lines(statement)
         lines.append("")
-        for number in dict.fromkeys(part for value in compiled.values for part in value.parts):
-            lines += self.bound_check(number, bounds)
+        pairs = zip(compiled.steps.steps, compiled.values, strict=True)
+        computed = (value for step, value in pairs if step.kind is not Kind.INPUT)  # the caller checks the inputs
+        for number in dict.fromkeys(part for value in computed for part in value.parts):
+            lines += self.bound_check(number)
         return CFunction(text.banner(compiled), f"void {symbol}({', '.join(parameters)})", lines)
 
     def subroutine(self) -> CFunction:
         program = self.program
         parameters = ", ".join(f"{self.mf} {name}" for name in ("*r", *map(self.name, program.parameters)))
-        lines = self.carry_variable()
-        lines += [line for instruction in program.instructions for line in self.statements(instruction)]
-        lines += [f"r[{i}] = {self.name(word)};" for i, word in enumerate(program.results)]
-        return CFunction("", f"void {self.prefix}{program.name}({parameters})", lines)
+        reread = {word for _, word in program.reads()}
+        self.unstored = {word: i for i, word in enumerate(program.results) if word not in reread}
+        lines = [*self.carry_variable(), *(line for statement in self.body for line in self.lines(statement))]
+        places = ((f"r[{i}]", self.name(word)) for i, word in enumerate(program.results))
+        lines += [f"{place} = {name};" for place, name in places if name != place]
+        return CFunction("", f"void {self.preamble.symbol(program)}({parameters})", lines)

@@ -2,7 +2,7 @@
 
 from mumford.compiler.backend.limbs.machine import Costs, Machine
 from mumford.targets import text
-from mumford.targets.c.printer import CFunction, CPrinter
+from mumford.targets.c.printer import CFunction, CPrinter, Preamble
 from mumford.targets.names import word_names
 from mumford.targets.target import Emitted, Target, Unit
 
@@ -21,24 +21,25 @@ class C(Target):
         self.machine = Machine(word, COSTS, inline_products=INLINE_PRODUCTS[word])
 
     def emit(self, unit: Unit) -> Emitted:
-        name, prefix, w = f"{unit.name}_{self.identifier}.c", self.symbol(unit.name, "mf_"), self.machine.word
+        name, w = f"{unit.name}_{self.identifier}.c", self.machine.word
+        preamble = Preamble(self.symbol(unit.name, "mf_"))
         subroutines: dict[str, CFunction] = {}
-        bounds: dict[int, int] = {}
         kernels, reports = [], {}
         for kernel in unit.kernels:
             compiled, symbol = self.compile(kernel, unit.storage_of(kernel)), self.symbol(unit.name, kernel.graph.name)
-            kernels.append(CPrinter(compiled.program, word_names(compiled), prefix).kernel(compiled, symbol, bounds))
+            kernels.append(CPrinter(compiled.program, word_names(compiled), preamble).kernel(compiled, symbol))
             for subroutine in compiled.program.called():
                 if subroutine.name not in subroutines:
-                    subroutines[subroutine.name] = CPrinter(subroutine, {}, prefix).subroutine()
+                    subroutines[subroutine.name] = CPrinter(subroutine, {}, preamble).subroutine()
             reports[kernel.graph.name] = {"file": name, "symbol": symbol, **compiled.counts()}
-        limbs = [[hi >> shift & (1 << w) - 1 for shift in range(0, hi.bit_length(), w)] for hi in bounds]
+        limbs = [[hi >> shift & (1 << w) - 1 for shift in range(0, hi.bit_length(), w)] for hi in preamble.bounds]
         source = text.render(
             "c/file.c.j2",
             unit=unit,
             core=text.core(unit.name),
             w=w,
-            prefix=prefix,
+            prefix=preamble.prefix,
+            lengths=sorted(preamble.lengths),
             kernels=kernels,
             subroutines=subroutines.values(),
             bounds=limbs,

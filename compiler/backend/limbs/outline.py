@@ -7,7 +7,7 @@ calls one only where that keeps the kernel within the processor's caches.
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -19,6 +19,7 @@ from mumford.compiler.backend.steps.program import Steps
 SHORTEST = 6  # instructions; fewer are not worth a call
 MOST_ARRAYS = 9  # that a subroutine in assembly takes: the terms of the longest sum, and the result
 MOST_OVERHEAD = 0.3  # the instructions that a call in assembly adds, as a share of those that it runs
+DIGEST_LENGTH = 12
 
 Array = tuple[Word, ...]
 
@@ -79,7 +80,7 @@ class Outliner:
 
         head = shape(parameters)
         body = [(x.code.value, shape(x.ins), shape(x.outs), detail(x), x.wraps) for x in block.instructions]
-        return hashlib.sha256(repr([head, body, shape(block.results), *more]).encode()).hexdigest()[:12]
+        return hashlib.sha256(repr([head, body, shape(block.results), *more]).encode()).hexdigest()[:DIGEST_LENGTH]
 
     def call(self, block: Block, name: str, parameters: Array, arrays: tuple[Array, ...] = ()) -> Instruction:
         """Adds the block as a subroutine."""
@@ -92,14 +93,24 @@ class Outliner:
 def outline_steps(program: Program, steps: Steps) -> Program:
     """For C and LLVM. Needs an ordered program."""
     outliner, instructions = Outliner(program), []
+    makers = {word: instruction.step for instruction in program.instructions for word in instruction.outs}
     for block in outliner.steps():
         if block.movable and len(block.instructions) >= SHORTEST:
-            parameters = tuple(sorted(block.parameters, key=lambda word: word.number))
+            parameters = _by_value(block.parameters, makers)
             name = f"{steps.steps[block.step].kind}_{outliner.digest(block, parameters)}"
             instructions.append(outliner.call(block, name, parameters))
         else:
             instructions += block.instructions
     return replace(program, instructions=instructions, subroutines=tuple(outliner.subroutines))
+
+
+def _by_value(words: Array, makers: Mapping[Word | None, int]) -> Array:
+    """The words of each value together, and the values in the order of their first use.
+
+    So a - b and b - a are one subroutine, whichever of a and b was computed first.
+    """
+    values = list(dict.fromkeys(makers[word] for word in words))
+    return tuple(sorted(words, key=lambda word: (values.index(makers[word]), word.number)))
 
 
 def wants_calls(program: Program, machine: Machine, choice: int) -> bool:
