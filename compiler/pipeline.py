@@ -7,6 +7,8 @@
 4. C and LLVM print the limb program. Assembly goes through `allocate` and its checker `replay`, in backend/registers/.
 """
 
+from dataclasses import replace
+
 from mumford.compiler.backend.compiled import Compiled
 from mumford.compiler.backend.kernel import Kernel
 from mumford.compiler.backend.limbs.machine import Machine
@@ -54,6 +56,8 @@ def design_library(sources: Sources, options: Options, tuning: Tuning | None = N
 
 def compile_kernel(kernel: Kernel, storage: Storage, machine: Machine) -> Compiled:
     choices, bound = kernel.choices, kernel.output_bound(storage)
+    if kernel.rare and machine.inline_products is not None:
+        machine = replace(machine, inline_products=0)
     field, simplified = specialise(kernel, storage, machine)
     placed = place_reductions(simplified, field, choices.reduce == "lazy", choices.placement)
     ordered = order_steps(placed, machine, choices.order, whole_sums=kernel.unexpanded is not None)

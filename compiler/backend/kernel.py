@@ -38,6 +38,7 @@ class Kernel:
     canonical: bool = False  # outputs are below p, and not merely within the storage bound
     comment: str = ""  # plain text for the function's banner: the mathematics and its source
     batched: bool = False  # each lane of a vector is an instance, and bit i of a flag belongs to lane i
+    rare: bool = False  # it runs about once in a whole scalar multiplication, so that C had better be short than fast
     unexpanded: Unexpanded | None = None  # what `graph` was expanded from, if the field is an extension
 
     def output_bound(self, storage: Storage) -> int:

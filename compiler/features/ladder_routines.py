@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from mumford.compiler.features.parts import Macro, Part, Runtime, Table
+from mumford.compiler.features.parts import Macro, Part, Routine, Runtime, Table
 from mumford.compiler.features.role_routines import role_manifest, role_routine, routine
 from mumford.compiler.features.setting import Setting
 from mumford.compiler.graph.hoist import hoist
@@ -46,8 +46,13 @@ def surface_recovery_parts(setting: Setting) -> list[Part]:
         Macro("MF_LADDER_KNOWN", len(public.results)),
         _project(ladder, public),
         _degree(ladder),
-        routine(secret, f"The first of the pair as an encoded divisor, by {ladder.recovery.name}."),
+        _rare(secret, f"The first of the pair as an encoded divisor, by {ladder.recovery.name}."),
     ]
+
+
+def _rare(graph: Graph, comment: str, vartime: bool = False) -> Routine:
+    """Everything here but the step runs outside the ladder's loop."""
+    return replace(routine(graph, comment, vartime), rare=True)
 
 
 def _loop(ladder: LadderRoles) -> Iterator[Part]:
@@ -60,7 +65,7 @@ def _loop(ladder: LadderRoles) -> Iterator[Part]:
 def _start(ladder: LadderRoles, sketch: Sketch, base: Sequence[Term], difference: Values) -> Part:
     sketch.write("pair", [*ladder.identity, *base])
     comment = "The pair (identity, base), and what each step needs to know of their difference."
-    return routine(sketch.returning("difference", difference), comment, vartime=True)
+    return _rare(sketch.returning("difference", difference), comment, vartime=True)
 
 
 def _line(ladder: LadderRoles) -> Iterator[Part]:
@@ -71,14 +76,14 @@ def _line(ladder: LadderRoles) -> Iterator[Part]:
 
     sketch = Sketch("mf_ladder_double", field)
     twice = ladder.double(sketch.read("p", ["X", "Z"]))
-    yield routine(sketch.returning("r", twice), "r = 2*p, on the x-line.")
+    yield _rare(sketch.returning("r", twice), "r = 2*p, on the x-line.")
 
     sketch = Sketch("mf_ladder_recover", field)
     pair = sketch.read("pair", ["Xa", "Za", "Xb", "Zb"])
     base = sketch.read("base", affine_names(1))
     yield Macro("MF_LADDER_KNOWN", len(base))
     comment = "The first of the pair as (X : Y : Z) on the curve, given the affine point by which they differ."
-    yield routine(sketch.returning("r", ladder.recover_point(base, pair[:2], pair[2:])), comment)
+    yield _rare(sketch.returning("r", ladder.recover_point(base, pair[:2], pair[2:])), comment)
 
 
 def _surface(ladder: LadderRoles) -> Iterator[Part]:
@@ -97,13 +102,13 @@ def _surface(ladder: LadderRoles) -> Iterator[Part]:
     sketch.write("residue", ladder.residue(base))
     divisor = product(sketch, sketch.inverted(ladder.prepare(base)))
     comment = "For a base whose first coordinate is 1: what is zero on the surface, and what the ladder divides by."
-    yield routine(sketch.returning("divisor", [divisor]), comment)
+    yield _rare(sketch.returning("divisor", [divisor]), comment)
 
     yield Table("kummer_identity", ladder.identity, comment="The image of the identity.")
     for degree, name in ((1, "kummer_image_of_point"), (2, "kummer_image_of_pair")):
         sketch = Sketch(name, field)
         image = ladder.project(sketch.read("p", affine_names(2)), degree)
-        yield routine(sketch.returning("r", image), f"The image on the surface of a divisor of degree {degree}.")
+        yield _rare(sketch.returning("r", image), f"The image on the surface of a divisor of degree {degree}.")
 
 
 def _recovery(ladder: LadderRoles) -> Graph:
@@ -127,10 +132,10 @@ def _project(ladder: LadderRoles, public: Graph) -> Part:
     # Every ladder divides by the first coordinate too, though Gaudry's does not have to invert it.
     denominator = product(sketch, [image[0], *sketch.inverted([*difference, *known])])
     comment = "Starts a ladder from a divisor of degree 2, and prepares its recovery, unless the denominator is zero."
-    return routine(sketch.returning("denominator", [denominator]), comment, vartime=True)
+    return _rare(sketch.returning("denominator", [denominator]), comment, vartime=True)
 
 
 def _degree(ladder: LadderRoles) -> Part:
     sketch = Sketch("mf_ladder_degree", ladder.curve.field)
     leading = ladder.unmix(sketch.read("image", ladder.system.coordinates))[:2]
-    return routine(sketch.returning("r", leading), "r[0] is zero below degree 2, and both are for the identity.")
+    return _rare(sketch.returning("r", leading), "r[0] is zero below degree 2, and both are for the identity.")

@@ -38,6 +38,7 @@ class Routine:
     canonical: bool = False  # outputs are below p
     vartime: bool = False  # its inversions may take variable time
     looped: bool = False
+    rare: bool = False  # as in Kernel
     type: str = "fe"  # of its elements, which differs in a SecondField
 
 

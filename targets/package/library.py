@@ -51,9 +51,8 @@ class Joined:
         for number, leaf in enumerate(self.leaves, 1):
             part = f"\nPart {number} of {count}, cut at its inversions." if count > 1 else ""
             canonical = self.routine.canonical and number == count
-            kernels.append(
-                expand_kernel(Kernel(leaf, canonical=canonical, comment=self.routine.comment + part), self.field)
-            )
+            kernel = Kernel(leaf, canonical=canonical, comment=self.routine.comment + part, rare=self.routine.rare)
+            kernels.append(expand_kernel(kernel, self.field))
         return kernels
 
 
