@@ -16,6 +16,7 @@ from mumford.verify.failure import Unproved
 from mumford.verify.kernel import MACHINES, prove_kernel
 from mumford.verify.source import read_assembly
 
+FORMATS = (1, 2)  # of a manifest
 NEVER_COVERED = (
     "the C runtime around the kernels",
     "that the formulas are the ones you meant",
@@ -148,16 +149,27 @@ def _field(described: Mapping[str, Any]) -> Field:
     return Field(p, words, capacity if storage["montgomery"] else 1, bound)
 
 
+def _entry(manifest: Mapping[str, Any], kernel: str, entry: Mapping[str, Any]) -> dict[str, Any]:
+    """All that is said of one kernel. Since format 2, its contract and its bounds lie in tables that targets share."""
+    whole = {"symbol": str(entry["symbol"]), **entry}
+    if manifest.get("format", 1) == 1 or "hints" not in entry:
+        return whole
+    bounds = [manifest["bounds"][index] for index in entry["hints"]["bounds"]]
+    return {**manifest["contracts"][kernel], **whole, "hints": entry["hints"] | {"bounds": bounds}}
+
+
 def _jobs(path: Path) -> list[Job]:
     try:
         manifest = json.loads(_read(path))
+        if manifest.get("format", 1) not in FORMATS:
+            raise ValueError(f"its format is {manifest['format']}")
         own = _field(manifest)
         others = {name: _field(described) for name, described in manifest.get("other_fields", {}).items()}
         if not manifest["targets"]:
             raise ValueError("it lists no target")
         jobs = []
         for target, variant in manifest["targets"].items():
-            kernels = {name: {"symbol": str(entry["symbol"])} | entry for name, entry in variant["kernels"].items()}
+            kernels = {name: _entry(manifest, name, entry) for name, entry in variant["kernels"].items()}
             files = sorted({*variant["files"], *(entry["file"] for entry in kernels.values())})
             if any(Path(name).name != name for name in files):
                 raise ValueError("it names a file in another folder")

@@ -1,15 +1,16 @@
 """Proves one kernel: runs its text on unknowns, proves each hinted value in turn, and matches the outputs.
 
-Hints only say where to look. A comment `r10 = w7` names what a register holds after its instruction, and a line
-`t = v3*x1/R; w1 w2 w3 w4 <= b0; w5 w6 <= b1 @0` states a value: its residue, intermediate numbers with their bounds,
-and (with the bit at which each stands) its own parts. The values are `v0`, `v1`, ... in the order of their lines.
+Hints only say where to look. A comment `r10 = w7` names what a register holds after its instruction, and a bare `w7`
+does so for the register that was written last. A line `t = v3*x1/R; w1..4 <= b0; w5 w6 <= b1 @0` states a value: its
+residue, intermediate numbers with their bounds, and (with the bit at which each stands) its own parts. The values are
+`v0`, `v1`, ... in the order of their lines.
 
 The comment on a call, such as `c3`, stands before the names that its subroutine gives in that call: `c3w7`.
 In a vector, lane 3 of `w7` is `w7.3`. The hints of a batch name no lane, and are proved for each in turn.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mumford.verify.aarch64 import AArch64
@@ -31,7 +32,8 @@ MACHINES: dict[str, type[Machine]] = {
     "avx512": AVX512,
     "aarch64": AArch64,
 }
-NAMING = re.compile(r"(\w+) = (w\d+)")
+NAMING = re.compile(r"(?:(\w+) = )?\b(w\d+)")
+RUN = re.compile(r"(\w*w)(\d{1,9})\.\.(\d{1,9})")
 NUMBER = re.compile(r"((?:\S+ )*)<= b(\d+)(?: @(\d{1,4}))?")
 
 
@@ -69,7 +71,7 @@ class Trace:
                 raise Unproved("nothing follows the return")
             self.machine.execute(*split_instruction(line.code))
             for register, name in NAMING.findall(line.comment):
-                lanes = self.machine.lanes(register)
+                lanes = self.machine.lanes(register or self.machine.latest)
                 names = [prefix + name] if len(lanes) == 1 else [f"{name}.{i}" for i in range(len(lanes))]
                 self.named.update(zip(names, lanes, strict=True))
         except Unproved as failure:
@@ -79,6 +81,13 @@ class Trace:
         if isinstance(term, int):
             return None
         return next((line for serial, line in reversed(self.starts) if serial < term.serial), None)
+
+
+def _names(words: str) -> Iterator[str]:
+    """`w1..3` is short for `w1 w2 w3`."""
+    for name in words.split():
+        run = RUN.fullmatch(name)
+        yield from (f"{run[1]}{i}" for i in range(int(run[2]), int(run[3]) + 1)) if run else [name]
 
 
 class Proof:
@@ -125,7 +134,7 @@ class Proof:
             if not (found := NUMBER.fullmatch(number)):
                 raise ValueError(f"cannot read the hint {number!r}")
             words, bound, shift = found.groups()
-            part = Part(tuple(map(self.word, words.split())), self.bounds[int(bound)], int(shift or 0))
+            part = Part(tuple(map(self.word, _names(words))), self.bounds[int(bound)], int(shift or 0))
             (lemmas if shift is None else parts).append(part)
         result, p = stored or parts, self.contract.field.p
 

@@ -56,6 +56,7 @@ class Machine(ABC):
         for i, argument in enumerate(arguments[len(self.arguments) :]):
             self.stack[STACK][self.first_on_stack + 8 * i] = argument
         self.line = 0
+        self.latest = ""  # the register that was written last
         self.aligned = self.returned = False
         self.call: Call | None = None  # while a subroutine runs
 
@@ -73,7 +74,7 @@ class Machine(ABC):
 
     def set(self, register: str, value: Value) -> None:
         self.get(register)
-        self.registers[register] = value
+        self.registers[register], self.latest = value, register
 
     def flag(self, name: str) -> Integer:
         if name not in self.flags:

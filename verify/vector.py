@@ -66,7 +66,8 @@ class Vector(X86):
 
     def put(self, operand: str, lanes: Sequence[Value]) -> None:
         if self.is_vector(operand):
-            self.vectors[operand[1:]] = lanes
+            self.latest = operand[1:]
+            self.vectors[self.latest] = lanes
         else:
             for address, lane in zip(self.addresses(operand), lanes, strict=True):
                 self.store(address, lane)

@@ -70,16 +70,18 @@ def assemble(library: Library, options: Options, command: str, targets: Sequence
         files = {f"{library.name}.h": single_header(library, files, banner)}
     files |= render_bindings(library, options.bindings, targets, sorted(files), banner, options.self_test)
 
+    reports = {target.name: manifest.report(library, target, output, files) for target, output in emitted}
     description = {
         "generator": generator,
         "version": VERSION,
+        "format": manifest.FORMAT,
         "command": command,
         "name": library.name,
         "files": sorted(files),
         **manifest.interface(library, options.layout),
         **library.manifest,
         "variants": [target.name for target in targets],
-        "targets": {target.name: manifest.report(library, target, output, files) for target, output in emitted},
+        **manifest.without_repeats(reports),
     }
     files[manifest_name(library.name)] = manifest.as_json(description) + "\n"
     return Folder(library.name, dict(sorted(files.items())))

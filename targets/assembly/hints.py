@@ -6,7 +6,9 @@ program's lemmas: the intermediate integers whose bounds are more than a sum of 
 A comment also names each call. The word that a subroutine's comment calls `w7` is `c3w7` in the call `c3`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from mumford.compiler.backend.compiled import Compiled
@@ -32,7 +34,7 @@ class HintWriter:
 
     def number(self, words: Iterable[str], hi: int, shift: int | None = None) -> str:
         bound = self.bounds.setdefault(hi, f"b{len(self.bounds)}")
-        return " ".join([*words, "<=", bound, *([] if shift is None else [f"@{shift}"])])
+        return " ".join([*_in_runs(words), "<=", bound, *([] if shift is None else [f"@{shift}"])])
 
     def value(self, name: str, expression: str, numbers: Iterable[str]) -> str:
         """Returns what later hints call it."""
@@ -156,9 +158,25 @@ def _made(program: Program) -> list[Word]:
 
 
 def _naming(item: Placed, names: Mapping[Operand | None, str]) -> str:
+    """Only an instruction with several results has to say which register holds which."""
     words = (word for word in item.instruction.outs if word is not None and not isinstance(word, Carry))
     pairs = zip(item.outs, words, strict=False)
+    if len(item.outs) == 1:
+        return names.get(next(words, None), "")
     return ", ".join(f"{register} = {names[word]}" for register, word in pairs if word in names)
+
+
+def _in_runs(names: Iterable[str]) -> Iterator[str]:
+    """`w1 w2 w3` as `w1..3`."""
+
+    def run_of(item: tuple[int, str]) -> object:
+        position, name = item
+        numbered = re.fullmatch(r"(\w*w)(\d+)", name)
+        return (numbered[1], int(numbered[2]) - position) if numbered else position
+
+    for _, group in groupby(enumerate(names), run_of):
+        run = [name for _, name in group]
+        yield from [f"{run[0]}..{run[-1].rpartition('w')[2]}"] if len(run) > 2 else run
 
 
 def _age(number: Number) -> int:

@@ -12,6 +12,8 @@ from mumford.compiler.features.parts import Routine
 from mumford.targets.package.library import Library
 from mumford.targets.target import Emitted, Target
 
+FORMAT = 2  # In the first, which had no number, every target repeated its kernels' contracts and bounds.
+CONTRACT = ("arguments", "canonical", "formula", "extension")
 SPREAD_DEPTH = 4  # Below this lie the prover's hints, which are many and small, so each stays on one line.
 
 
@@ -72,6 +74,29 @@ def report(library: Library, target: Target, emitted: Emitted, files: Collection
 
     kernels = {name: {**origin(routines[name]), **facts} for name, facts in emitted.kernels.items()}
     return {"features": target.features, "files": [name for name in emitted.files if name in files], "kernels": kernels}
+
+
+def without_repeats(reports: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """The targets' reports, beside one table of the kernels' contracts and one of the bounds that their hints name.
+
+    A kernel's entry keeps what differs from the contract of that name, as a vector kernel's arguments do.
+    """
+    contracts: dict[str, dict[str, Any]] = {}
+    bounds: dict[str, int] = {}
+
+    def shortened(name: str, entry: Mapping[str, Any]) -> Mapping[str, Any]:
+        if "hints" not in entry:
+            return entry
+        contract = contracts.setdefault(name, {key: entry[key] for key in CONTRACT if key in entry})
+        own = {key: value for key, value in entry.items() if key not in contract or contract[key] != value}
+        indices = [bounds.setdefault(bound, len(bounds)) for bound in entry["hints"]["bounds"]]
+        return own | {"hints": entry["hints"] | {"bounds": indices}}
+
+    targets = {
+        target: {**report, "kernels": {name: shortened(name, entry) for name, entry in report["kernels"].items()}}
+        for target, report in reports.items()
+    }
+    return {"contracts": contracts, "targets": targets, "bounds": list(bounds)}
 
 
 def as_json(value: Any, depth: int = 0) -> str:

@@ -115,6 +115,8 @@ def test_files_that_an_editor_has_saved(folder):
         (lambda folder: (folder / "toy_aarch64.S").write_bytes(b"\xff\x00"), "control character"),
         (lambda folder: (folder / "toy_aarch64.S").write_text(""), "both in this file"),
         (lambda folder: edit(folder / "toy_manifest.json", '"formula"', '"other"'), "the manifest describes"),
+        (lambda folder: edit(folder / "toy_manifest.json", '"format": 2', '"format": 3'), "its format is 3"),
+        (lambda folder: edit(folder / "toy_manifest.json", '"bounds":[', '"bounds":[9999,'), "is not a manifest"),
         (lambda folder: edit(folder / "toy_manifest.json", '"file":"', '"file":"../'), "another folder"),
     ],
 )

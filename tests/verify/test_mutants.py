@@ -11,7 +11,7 @@ from mumford.compiler.backend.kernel import Kernel
 from mumford.compiler.backend.representations.choose import choose_storage
 from mumford.compiler.graph.builder import Builder
 from mumford.verify.contract import Contract
-from mumford.verify.kernel import MACHINES, Trace
+from mumford.verify.kernel import MACHINES, NAMING, Trace
 from mumford.verify.machine import Buffer
 from mumford.verify.source import split_instruction
 from mumford.verify.terms import Term
@@ -97,8 +97,8 @@ def output_terms(emitted, body, shapes):
     return [number(buffer.words[i]) for buffer, i in output_words(contract)]
 
 
-def registers_after(emitted, body, number, packed):
-    """What the model's registers hold after a line, on one input."""
+def registers_after(emitted, body, number, packed, with_latest):
+    """What the model's registers hold after a line, on one input. A hint gives the latest one no name."""
     contract = Contract(emitted.field, emitted.entry, emitted.target.machine.lanes)
     flag, *words = struct.unpack(f"<{len(packed) // 8}Q", packed)
     for buffer, start in zip(list(contract.buffers.values())[1:], (0, len(words) // 2), strict=True):
@@ -107,7 +107,8 @@ def registers_after(emitted, body, number, packed):
     for line in body:
         if line.number <= number:
             machine.execute(*split_instruction(line.code))
-    return {name: machine.lanes(name) for name in [*machine.registers, *getattr(machine, "vectors", ())]}
+    held = {name: machine.lanes(name) for name in [*machine.registers, *getattr(machine, "vectors", ())]}
+    return held | {"": held.get(machine.latest)} if with_latest else held
 
 
 def explanation(emitted, line, body, inputs):
@@ -117,12 +118,14 @@ def explanation(emitted, line, body, inputs):
         return "the outputs are the same expressions: the change is to a dead result, or to a copy of a word"
 
     def same_after(number, names=None):
-        runs = ((registers_after(emitted, code, number, packed) for code in (emitted.body, body)) for packed in inputs)
+        codes = emitted.body, body
+        runs = ((registers_after(emitted, code, number, packed, bool(names)) for code in codes) for packed in inputs)
         return all(old[name] == new[name] for old, new in runs for name in names or old)
 
     if same_after(line.number):
         return "the instruction has the same result: what it gains or loses is a carry, or a word, that is zero"
-    named = [(x.number, re.findall(r"(\w+) = w", x.comment)) for x in body if x.number > line.number and x.comment]
+    later = (x for x in body if x.number > line.number and x.comment)
+    named = [(x.number, [register for register, _ in NAMING.findall(x.comment)]) for x in later]
     if re.match("ad|vpadd|vpmadd", line.code) and named and all(same_after(*place) for place in named[:8]):
         return "the same sum is taken in another order: an addend went to a word or flag of the same weight"
     return None
