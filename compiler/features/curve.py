@@ -20,7 +20,8 @@ from mumford.compiler.features.scalars import scalar_parts
 from mumford.compiler.features.setting import Setting
 from mumford.compiler.features.strategy import Strategy
 from mumford.compiler.features.subgroup import Subgroup
-from mumford.compiler.features.sums import sum_features
+from mumford.compiler.features.sums.many import ManyProducts
+from mumford.compiler.features.sums.two_scalar import TwoScalar
 from mumford.compiler.features.sums.with_generator import WithGenerator
 from mumford.compiler.groups.definition import CurveDefinition
 from mumford.compiler.language.formula import Formula
@@ -38,7 +39,8 @@ def features_of(strategy: Strategy) -> list[Feature]:
         Generator(setting),
         Subgroup(setting),
         Multiplication(strategy),
-        *sum_features(strategy),
+        TwoScalar(setting),
+        ManyProducts(setting),
         fixed_base,
         WithGenerator(fixed_base),
         *(strategy.every_method[name] for name in strategy.methods),

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from itertools import accumulate, repeat
 
 from mumford.compiler.features.comb_arithmetic import CombArithmetic
-from mumford.compiler.features.methods.endomorphism import images_for_every_point
-from mumford.compiler.features.methods.glv_vartime import Glv
-from mumford.compiler.features.methods.wnaf_vartime import SlidingWindow
 from mumford.compiler.features.setting import Setting
+from mumford.compiler.features.sums.few import FewProducts
 from mumford.compiler.groups.group import Point
 from mumford.compiler.tuning_file import WIDTHS
 
@@ -32,45 +30,29 @@ class OddMultiples:
     def cost(self) -> float:
         """In products, for the whole sum. The point's table needs its inversion, since this one has no scale."""
         setting = self.arithmetic.setting
-        roles = setting.roles
+        roles, few = setting.roles, setting.shared(FewProducts)
         each = self.arithmetic.add.cost if roles.never_fails else roles.step_cost
-        additions = len(_eigenvalues(setting)) * _part_bits(setting) / (self.width + 1)
-        return _window(setting).public_cost + additions * each + roles.scaled_tables * _table_inversion(setting)
-
-
-def _window(setting: Setting) -> Glv | SlidingWindow:
-    """The method whose doublings a second product can share, whatever the points."""
-    return setting.shared(Glv) if images_for_every_point(setting) else setting.shared(SlidingWindow)
-
-
-def _eigenvalues(setting: Setting) -> list[int]:
-    """One for each part of a scalar."""
-    images = images_for_every_point(setting)
-    return images.splitting.eigenvalues if images else [1]
-
-
-def _part_bits(setting: Setting) -> int:
-    images = images_for_every_point(setting)
-    return images.lattice.bound(odd=False).bit_length() if images else 8 * setting.curve.scalar_bytes
+        additions = few.dimension * few.part_bits / (self.width + 1)
+        return few.method.public_cost + additions * each + roles.scaled_tables * _table_inversion(setting)
 
 
 def _table_inversion(setting: Setting) -> float:
-    """In products, to make that method's table affine. The narrowest holds only the point, which is so already."""
-    is_needed = _window(setting).width != WIDTHS[0] and not setting.roles.entries.is_projective
+    """In products, to make a point's table affine. The narrowest holds only the point, which is so already."""
+    is_needed = setting.shared(FewProducts).width != WIDTHS[0] and not setting.roles.entries.is_projective
     return is_needed * setting.prices.inversion
 
 
 def two_products_cost(setting: Setting) -> float:
     """In products, for the same sum if the generator's table is made at run time, as the point's is."""
-    roles = setting.roles
-    shared = _part_bits(setting) * roles.double.cost + (not roles.scaled_tables) * _table_inversion(setting)
-    return 2 * _window(setting).public_cost - shared
+    few = setting.shared(FewProducts)
+    shared = few.doublings_cost + (not setting.roles.scaled_tables) * _table_inversion(setting)
+    return 2 * few.method.public_cost - shared
 
 
 def widest_odd_multiples(setting: Setting, budget: int) -> OddMultiples | None:
     """None if not even the generator fits in so many bytes. A small order or field may also cut the table short."""
     arithmetic, group = CombArithmetic(setting, setting.roles), setting.curve.group
-    bases = [group.mul(k, arithmetic.generator) for k in _eigenvalues(setting)]
+    bases = [group.mul(k, arithmetic.generator) for k in setting.shared(FewProducts).eigenvalues]
     room = min(budget // (len(bases) * arithmetic.entry_bytes), 1 << WIDTHS[-1] - 2)
 
     def multiples(base: Point) -> Iterator[Point]:

@@ -54,18 +54,9 @@ static uint64_t mf_try_few_vartime(mf_point *r, const uint64_t *k, const mf_poin
     return mf_interleave_vartime(r, k, tables, &scale, room->digits, count * MF_PARTS, MF_PART_WIDTH);
 }
 
-#if MF_NEVER_FAILS
-#define mf_sum_of_few_vartime mf_try_few_vartime
-#else
-/* The same for any points, and at least one. If a formula fails, it takes them one at a time. */
-static void mf_sum_of_few_vartime(mf_point *r, const uint64_t *k, const mf_point *p, size_t count,
-                                  const mf_few_room *room)
+/* The same for any points, one product at a time. It never fails. */
+static MF_NOINLINE void mf_sum_apart_vartime(mf_point *r, const uint64_t *k, const mf_point *p, size_t count)
 {
-    int any_special = 0;
-    for (size_t i = 0; i < count; i++)
-        any_special |= mf_point_is_special(&p[i]);
-    if (!any_special && !mf_try_few_vartime(r, k, p, count, room))
-        return;
     mf_point_set_identity(r);
     for (size_t i = 0; i < count; i++) {
         mf_point product;
@@ -73,4 +64,18 @@ static void mf_sum_of_few_vartime(mf_point *r, const uint64_t *k, const mf_point
         mf_point_add_vartime(r, r, &product);
     }
 }
+
+/* For any points, and at least one. */
+static void mf_sum_of_few_vartime(mf_point *r, const uint64_t *k, const mf_point *p, size_t count,
+                                  const mf_few_room *room)
+{
+#if MF_NEVER_FAILS
+    mf_try_few_vartime(r, k, p, count, room);
+#else
+    int any_special = 0;
+    for (size_t i = 0; i < count; i++)
+        any_special |= mf_point_is_special(&p[i]);
+    if (any_special || mf_try_few_vartime(r, k, p, count, room))
+        mf_sum_apart_vartime(r, k, p, count);
 #endif
+}

@@ -8,7 +8,6 @@ from typing import Any
 
 from mumford.compiler.features.feature import Feature, Obstacle, Samples
 from mumford.compiler.features.header import OUT, REFUSES, VARIABLE, point_argument, scalar_argument
-from mumford.compiler.features.methods.tables import sliding_cost
 from mumford.compiler.features.parts import SCRATCH, Argument, Example, Function, Lifted, Macro, Part, Runtime, Table
 from mumford.compiler.features.scalars import scalar_words
 from mumford.compiler.features.sums.few import FewProducts
@@ -138,15 +137,14 @@ class ManyProducts(Feature):
         return bisect_left(range(1, 2**32 - 1), True, key=lambda n: self._best_width(n) > width)
 
     def _bucket_cost(self, n: int, gain: int) -> float:
-        """The doublings are left out, here and for interleaving."""
         width, setting = self._best_width(n), self.setting
         rounds = ROUNDS_PER_BIT * width if self.summands.role.inverts else 1
-        ending = self._bits * (setting.roles.step_cost + setting.points.entry_cost)
+        ending = self._bits * (setting.roles.double.cost + setting.roles.step_cost + setting.points.entry_cost)
         return self._pairs(width, n) * self._pair_cost / gain + rounds * setting.prices.inversion + ending
 
     def _most_interleaved(self, gain: int) -> int:
         few = self.setting.shared(FewProducts)
-        each = sliding_cost(self.setting, few.width, self._bits)
-        saved = self._bits * self.setting.roles.double.cost * (1 - 1 / few.dimension)  # by splitting the scalars
-        cheaper = (n for n in range(2, MOST_INTERLEAVED + 1) if n * each - saved <= self._bucket_cost(n, gain))
+        each = few.method.public_cost - few.doublings_cost
+        counts = range(2, MOST_INTERLEAVED + 1)
+        cheaper = (n for n in counts if few.doublings_cost + n * each <= self._bucket_cost(n, gain))
         return max(cheaper, default=2)

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from mumford.compiler.features.feature import Feature, Samples
 from mumford.compiler.features.header import OUT, REFUSES, VARIABLE, point_argument, scalar_argument
-from mumford.compiler.features.methods.endomorphism import images_for_every_point
-from mumford.compiler.features.methods.glv_vartime import Glv
-from mumford.compiler.features.methods.wnaf_vartime import SlidingWindow
-from mumford.compiler.features.parts import Example, Function, Macro, Part, Runtime
+from mumford.compiler.features.parts import Example, Function, Part, Runtime
+from mumford.compiler.features.sums.few import FewProducts
 
 
 class TwoScalar(Feature):
@@ -17,12 +15,8 @@ class TwoScalar(Feature):
         yield Function("point_mul2_vartime", arguments, comment, "int")
 
     def parts(self) -> Iterator[Part]:
-        splits = images_for_every_point(self.setting) is not None
-        yield from self.setting.shared(SlidingWindow).parts()
-        if splits:
-            yield from self.setting.shared(Glv).parts()
-        yield Macro("MF_GLV_EVERYWHERE", int(splits))
-        yield Runtime("methods/two_scalar.h")
+        yield from self.setting.shared(FewProducts).parts()
+        yield Runtime("sums/two_scalar.h")
 
     def known_answers(self, samples: Samples) -> Iterator[Example]:
         group, encode, scalar = self.curve.group, self.curve.group.encode, self.curve.encode_scalar

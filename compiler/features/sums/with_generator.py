@@ -48,7 +48,7 @@ class WithGenerator(Feature):
             yield from TwoScalar(self.setting).parts()
         if table:
             yield from self._table_parts(table)
-        yield Runtime("methods/with_generator.h")
+        yield Runtime("sums/with_generator.h")
 
     def _table_parts(self, table: OddMultiples) -> Iterator[Part]:
         if self.setting.roles.never_fails:

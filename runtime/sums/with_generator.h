@@ -30,12 +30,12 @@ static MF_INLINE int mf_add_generator_position_vartime(fe *sum, int progress, co
 #endif
 
 /* The elements of the point's tables. As many follow for their negatives, since most entries are read several times. */
-enum { MF_POINT_TABLES = (MF_PARTS << (MF_PART_WIDTH - 2)) * MF_TABLE_ENTRY };
+enum { MF_POINT_TABLES = MF_PARTS * MF_FEW_ENTRIES * MF_TABLE_ENTRY };
 
 /* They have no scale, because the generator's has none. Returns 1 if a formula failed. */
 static MF_INLINE uint64_t mf_signed_tables_vartime(fe *tables, const mf_point *p)
 {
-    enum { entries = 1 << (MF_PART_WIDTH - 2) };
+    enum { entries = MF_FEW_ENTRIES };
     fe multiples[entries * MF_WORKING], products[entries];
     mf_odd_multiples_vartime(multiples, p, entries);
     if (mf_make_unscaled_table_vartime(tables, multiples, products, entries))
@@ -98,7 +98,7 @@ static void mf_sum_with_generator_vartime(mf_point *r, const uint64_t *k, const 
     mf_mul2_base_vartime(r, k, &points[1]);
 #else
     if (mf_point_is_special(&points[1]) || mf_mul2_base_vartime(r, k, &points[1]))
-        mf_sum_apart_vartime(r, k, points);
+        mf_sum_apart_vartime(r, k, points, 2);
 #endif
 }
 #elif MF_ADDS_COMB
