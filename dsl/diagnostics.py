@@ -85,3 +85,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     by_lower_case = {name.lower(): name for name in known}
     nearest = get_close_matches(word.lower()[:EXCERPT_WIDTH], by_lower_case, n=1)
     return f"did you mean `{by_lower_case[nearest[0]]}`?" if nearest else None
+
+
+def listed(words: tuple[str, ...] | list[str], conjunction: str = "and") -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {conjunction} {words[-1]}"

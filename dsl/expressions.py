@@ -8,7 +8,7 @@ from mumford.dsl.diagnostics import MumfordError, Source, did_you_mean
 from mumford.dsl.foreign import bare_number
 from mumford.dsl.parser import parse_lone_expression
 from mumford.dsl.polynomial import ONE, ZERO, Polynomial, Quotient, bits, check_bits
-from mumford.dsl.syntax import Equation, Expr, Kind, arithmetic_operands, fold, text_of, walk
+from mumford.dsl.syntax import CONDITIONS, Equation, Expr, Kind, arithmetic_operands, fold, text_of, walk
 
 Numbers = Mapping[str, Fraction | int]
 
@@ -47,6 +47,15 @@ def exponent(power: Expr) -> int:
         return integer(power.args[1])
     except UnknownName as error:
         raise MumfordError("an exponent must be an integer, written out", error.span) from None
+
+
+def exponent_in_p(power: Expr) -> int | Quotient:
+    """The same in a formula's body, where it may also be a function of the prime."""
+    names = [expr for expr in walk(power.args[1]) if expr.kind is Kind.NAME]
+    if other := next((expr for expr in names if expr.name != "p"), None):
+        message = "an exponent must be an integer, written out or as an expression in `p`"
+        raise bare_number(other.span) or MumfordError(message, other.span)
+    return expand(power.args[1], lambda _: Polynomial.variable("p")) if names else exponent(power)
 
 
 def calculate(expr: Expr, values: list[Fraction]) -> Fraction:
@@ -168,6 +177,8 @@ def _dense(by_power: Mapping[int, Polynomial]) -> tuple[Polynomial, ...]:
 def not_a_value(expr: Expr) -> MumfordError:
     if expr.kind is Kind.CONSTANT:
         return MumfordError("`constant` marks a coordinate of a point in a header, and nothing else", expr.span)
+    if expr.kind in CONDITIONS:
+        return MumfordError(f"`{expr.kind.value}` gives a flag, which only a formula's body can use", expr.span)
     if expr.kind is Kind.CALL:
         hint = f"for a product, write `{expr.name}*(...)`"
         if expr.name in ("conj", "frobenius"):

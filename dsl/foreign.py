@@ -22,7 +22,7 @@ _OPENERS = {
 }
 _WORDS = {
     **_OPENERS,
-    **dict.fromkeys(("eq", "ne"), _BRANCH),
+    **dict.fromkeys(("eq", "ne"), ("a comparison is written with `==` or `!=`", "it gives a flag, for `select`")),
     "where": ("it only follows the names in a `constant` line", "in a body, assign the name in an earlier statement"),
     "mod": ("every operation is already modulo p", "leave out `mod` and the modulus"),
     "div": ("a quotient is written with `/`", "it is exact, and never rounds"),

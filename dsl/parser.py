@@ -104,6 +104,7 @@ def _comment_above(keyword: Token) -> str:
 
 
 _BINARY = {"PLUS": Kind.ADD, "MINUS": Kind.SUB, "TIMES": Kind.MUL, "SLASH": Kind.DIV, "CARET": Kind.POWER}
+_BINARY |= {kind.name: kind for kind in syntax.CONDITIONS}
 _PLAIN_DIGITS = str.maketrans(SUPERSCRIPTS, "0123456789", "⁻")
 
 
@@ -214,6 +215,9 @@ class _Tree(Transformer[Token, object]):
         operand.span = span
         return operand
 
+    def negated(self, keyword: Token, operand: Expr) -> Expr:
+        return Expr(Kind.NOT, _join(_span(keyword), operand.span), (operand,))
+
     def superscript(self, base: Expr, power: Token) -> Expr:
         span = _span(power)
         size = _integer(power.translate(_PLAIN_DIGITS), span)
@@ -281,6 +285,9 @@ def _syntax_error(source: Source, fed: list[Token], found: Token, expected: set[
         hint = "give each `=` a statement to itself, and end each statement with `;` or a new line"
         if found.type == "UPDATE":
             hint = f"`{word}` changes one name, in a statement of its own in a formula's body"
+        return MumfordError(f"unexpected `{word}`", span, hint)
+    if found.type in ("SAME", "DIFFERENT"):
+        hint = "an equation or an assignment has one `=`, and only a formula's body compares values, two at a time"
         return MumfordError(f"unexpected `{word}`", span, hint)
     if found.type == "_NEWLINE" or (found.type in ("_SEMICOLON", "END") and after_value):
         hint = "write `name = value`; a statement goes on to the next line only at an operator, and never past a `;`"

@@ -24,9 +24,18 @@ class Kind(Enum):
     DIV = "/"
     POWER = "^"
     NEG = "negation"
+    SAME = "=="
+    DIFFERENT = "!="
+    NOT = "not"
+    AND = "and"
+    OR = "or"
+    XOR = "xor"
     CALL = "call"  # name(args)
     TUPLE = "tuple"  # (a, b)
     RATIO = "ratio"  # (a : b)
+
+
+CONDITIONS = (Kind.SAME, Kind.DIFFERENT, Kind.NOT, Kind.AND, Kind.OR, Kind.XOR)  # their value is a flag
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -27,6 +27,8 @@ _SPELLINGS = {
     "NUMBER": r"0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)*|[0-9]+(?:_[0-9]+)*",
     "_NEWLINE": r"\n",
     "_ARROW": r"[-−]>|→|↦",
+    "SAME": r"==",
+    "DIFFERENT": r"!=|≠",
     "_EQUALS": r":=|=|←|≔|<-",
     "UPDATE": r"(?:\*\*|[-−+*/^]):?=",
     "SHIFT": r"<<|≪",
@@ -74,6 +76,10 @@ KEYWORDS = {
     "tradeoff": "_TRADEOFF",
 }
 
+# RFC 9380 writes them in capitals. Each is an operator only where a name could not stand.
+_CONNECTIVES = {spelling: kind for kind in ("AND", "OR", "XOR") for spelling in (kind, kind.lower())}
+NOT = ("not", "NOT")
+
 VALUE_END = frozenset({"NAME", "NUMBER", "CLOSE", "SUPERSCRIPT"})
 OPERATORS = frozenset({"PLUS", "MINUS", "TIMES", "SLASH", "CARET"})
 # After one of these, a line break ends a statement and a word can be a keyword. After any other, more must follow.
@@ -82,6 +88,8 @@ _STATEMENT_START = frozenset({"_BEGIN", "_SEMICOLON", "_NEWLINE"})
 _BEFORE_STEP = _STATEMENT_START | VALUE_END | {"_COMMA"}
 _ASSIGNED = re.compile(r"\s*(?::=|<-|[=←≔,])")
 _NAME_FOLLOWS = re.compile(r"\s+[^\W\d]")
+# After `not`. Before a bracket that word is a call instead, since a formula may have it as its name.
+_OPERAND_FOLLOWS = re.compile(rf"[^\S\n]+(?!(?:{'|'.join(_CONNECTIVES)})\s|[0-9]+[.:])\w")
 
 _STRAY_HINTS = {
     "/*": "close the comment with */",
@@ -89,10 +97,12 @@ _STRAY_HINTS = {
     ".": "numbers are integers, so write 1/2 for a half; no full stop ends a statement",
     "[": "group with round brackets, and write 2*P for [2]P; an index is a number, as in f[1]",
     "\\": "this may be LaTeX: write `*` for \\cdot and `/` for \\frac; a `\\` can only end a line",
-    "!": "every value is in the field already, so write `a` for Magma's `F!a`",
+    "!": "every value is in the field already, so write `a` for Magma's `F!a`; a flag is negated by `not`",
     "\x1b": "this is a terminal's colour code, so copy the text without colours",
     "%": "every operation is already modulo p",
-    ">": "there are no comparisons, and no `>>`: divide exactly, as in (p - 3)/4",
+    ">": "elements have no order, and there is no `>>`: divide exactly, as in (p - 3)/4",
+    "&": "flags are joined by `and`, `or` and `xor`",
+    "|": "flags are joined by `and`, `or` and `xor`",
 }
 
 
@@ -149,6 +159,10 @@ def _scan(source: Source, declarations: bool) -> Iterator[Token]:
             if in_block:
                 if text == "return" and previous in _STATEMENT_START and not _ASSIGNED.match(source.text, end):
                     kind = "RETURN"
+                elif previous in VALUE_END:
+                    kind = _CONNECTIVES.get(text, kind)
+                elif text in NOT and _OPERAND_FOLLOWS.match(source.text, end):
+                    kind = "NOT"
             elif previous == "_TRADEOFF" and text == "of":
                 kind = "_OF"
             elif declarations and not brackets and previous in _COMPLETE and text in KEYWORDS:

@@ -191,7 +191,9 @@ def _counterexample(trial: Trial) -> str:
     for index in dict.fromkeys(index for index, _ in trial.wrong):
         operand = formula.outputs[index]
         lines.append(f"    gives {shown(operand, trial.results[index])}")
-        if operand.system:
+        if operand.name in formula.on_curve:
+            lines.append("    but that is no point of the curve")
+        elif operand.system:
             lines.append(
                 f"    but {operand.name} is {_point(trial, situation.group.affine(trial.expected[operand.name]))}"
             )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from random import Random
 
@@ -12,8 +12,9 @@ from mumford.compiler.algebra.field import Field
 from mumford.compiler.backend.kernel import Choices, Kernel, Reduce
 from mumford.compiler.backend.representations.choose import choose_storage
 from mumford.compiler.backend.representations.storage import Layout
-from mumford.compiler.graph.cut import Call, cut
-from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.graph.cost import by_chain
+from mumford.compiler.graph.cut import Call, Inversion, cut
+from mumford.compiler.graph.nodes import Graph, Op
 from mumford.compiler.graph.sketch import Sketch
 from mumford.compiler.groups.definition import CurveDefinition, load_curve
 from mumford.compiler.language.constants import Mismatch, Values
@@ -42,6 +43,7 @@ class Counted:
     I: int  # noqa: E741 (inversions)
     a: int
     R: int | None = None  # modular reductions, when compiled
+    E: int | None = None  # exponentiations whose length depends on the field, if it has any
 
 
 def count(
@@ -61,7 +63,7 @@ def count(
 
     They are counted as written, unless any other argument asks how they compile. Then the prime is by default a generic
     one, constants without a value are generic too, and shipped formulas that do not apply are left out.
-    Over an extension the compiled counts are of operations in the prime field, but for inversions.
+    Over an extension the compiled counts are of operations in the prime field, but for inversions and roots.
     """
     options = Options.of(
         prime=prime,
@@ -81,7 +83,7 @@ def count(
         loaded = [load([file], field) for file in formula_files(or_shipped(paths))]
         formulas = [(formula, definitions) for definitions in loaded for formula in definitions.formulas]
     if curve is None and schedule is None and options == Options():
-        return [Counted(formula.name, formula.span.source.path, **asdict(formula.cost)) for formula, _ in formulas]
+        return [_row(formula, asdict(formula.cost)) for formula, _ in formulas]
 
     if options.set and definition:
         raise MumfordError("--set is for counts without a curve", hint="a curve's constants come from its equation")
@@ -94,7 +96,7 @@ def count(
             if paths or only:
                 raise
             continue
-        counted.append(Counted(formula.name, formula.span.source.path, **_as_compiled(graph, field, options)))
+        counted.append(_row(formula, _as_compiled(graph, field, options)))
     return counted
 
 
@@ -110,6 +112,11 @@ def counts_in_latex(counted: Sequence[Counted]) -> str:
     groups = [list(map(cells, rows)) for _, rows in groupby(counted, key=lambda row: row.file)]
     how = "as compiled" if any(row.R is not None for row in counted) else "as written"
     return latex.table([f"Field operations, {how}."], [*names, *units], groups, right=units)
+
+
+def _row(formula: Formula, counts: Mapping[str, int]) -> Counted:
+    row = Counted(formula.name, formula.span.source.path, **counts)
+    return replace(row, E=row.E or None)
 
 
 def _graph(
@@ -140,18 +147,27 @@ def _as_compiled(graph: Graph, field: Field, options: Options) -> Counter[str]:
     def counts(leaf: Graph) -> dict[str, int]:
         return target.compile(expand_kernel(Kernel(leaf, Choices(options.reduce)), field), storage).counts()
 
-    total = Counter(dict.fromkeys("MSDIaR", 0))
+    total = Counter(dict.fromkeys("MSDIEaR", 0))
+
+    def add_products(number: int, is_square: bool = False) -> None:
+        if number:
+            total.update({unit: number * each for unit, each in counts(_product(field, is_square)).items()})
+
     for step in cut(graph, field).steps:
         if isinstance(step, Call):
             total.update(counts(step.leaf))
-            continue
-        total.update(I=1)
-        if step.products:
-            total.update({unit: step.products * number for unit, number in counts(_product(field)).items()})
+        elif isinstance(step, Inversion):
+            total.update(I=1)
+            add_products(step.products)
+        elif step.op is Op.POWER:
+            add_products(by_chain(step.exponent).M)
+            add_products(by_chain(step.exponent).S, is_square=True)
+        elif step.op in (Op.SQRT, Op.IS_SQUARE):
+            total.update(E=1)
     return total
 
 
-def _product(field: Field) -> Graph:
+def _product(field: Field, is_square: bool) -> Graph:
     sketch = Sketch("product", field)
     a, b = sketch.read("factors", "ab")
-    return sketch.returning("r", [a * b])
+    return sketch.returning("r", [a * (a if is_square else b)])

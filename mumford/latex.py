@@ -9,6 +9,7 @@ UNITS = {
     "S": "squares",
     "D": "products with a constant",
     "I": "inversions",
+    "E": "exponentiations",
     "a": "additions",
     "R": "reductions",
 }

@@ -131,6 +131,15 @@ class Field(ABC):
         """Whether its first coefficient that is not 0 is odd. Of an element and its negative, just one is."""
         return next(filter(None, self.coefficients(self.reduce(element))), 0) % 2 == 1
 
+    def is_square(self, element: Element) -> bool:
+        """0 is one."""
+        return bool(self.power(self.reduce(element), self.size // 2) != self.reduce(-1))
+
+    def even_root(self, element: Element) -> Element:
+        """The square root that is not odd, or 0 if there is none."""
+        roots = self.nth_roots(self.reduce(element), 2)
+        return next((root for root in roots if not self.is_odd(root)), self.reduce(0))
+
     def restrict(self, element: Element, degree: int) -> Element:
         """With all but its first `degree` coefficients taken to be 0."""
         return self.from_coefficients(self.coefficients(self.reduce(element))[:degree])

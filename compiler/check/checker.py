@@ -15,12 +15,15 @@ from mumford.compiler.algebra.field import Field
 from mumford.compiler.check.coverage import coverage_of, flag_settings
 from mumford.compiler.check.odds import error_bits
 from mumford.compiler.check.points import inverts_zero
+from mumford.compiler.check.sides import try_rare_sides
 from mumford.compiler.check.trial import Trial, draw_situation, draw_trial, random_field
-from mumford.compiler.graph.nodes import ancestors
+from mumford.compiler.graph.cost import bit_by_bit, count
+from mumford.compiler.graph.nodes import Op, ancestors
 from mumford.compiler.language.formula import Assigned, Formula
-from mumford.dsl.diagnostics import MumfordError
+from mumford.dsl.diagnostics import MumfordError, listed
 
 TRIALS = 3
+TRIALS_WITH_ROOTS = 16  # an element is a square or odd half of the time, and both halves need their trials
 PRIME_BITS = range(128, 1025)
 MARGIN_BITS = 96  # by which a prime exceeds what the error's degree takes away
 SMALL_PRIME_BITS = 10  # for a counterexample that can be followed by hand
@@ -33,6 +36,7 @@ class Verdict:
     wrong_cost: str | None  # how the stated cost differs from the count
     confidence: int  # a wrong formula passes with probability below 2^-confidence; 0 if nothing is promised
     gaps: tuple[str, ...] = ()  # why nothing is promised of a formula that makes a claim
+    wrong_side: str | None = None  # the value of a flag, if the formula is wrong only there
 
     @property
     def ok(self) -> bool:
@@ -68,8 +72,9 @@ class Verdict:
         problems = []
         if names := self.wrong_outputs:
             verb = "is" if len(names) == 1 else "are"
+            where = f" where {self.wrong_side}" if self.wrong_side else ""
             problems.append(
-                f"`{self.formula.name}` does not compute {self.formula.claim}: {listed(names)} {verb} wrong"
+                f"`{self.formula.name}` does not compute {self.formula.claim}: {listed(names)} {verb} wrong{where}"
             )
         return problems + ([self.wrong_cost] if self.wrong_cost else [])
 
@@ -88,7 +93,19 @@ def check_formula(formula: Formula) -> Verdict:
     own = _own_field(formula, needed + MARGIN_BITS)
     bits = own.p.bit_length() if own else min(max(needed + MARGIN_BITS, PRIME_BITS[0]), PRIME_BITS[-1])
     rng = Random(formula.text)
-    failed = next((trial for trial in trials(formula, rng, bits, TRIALS, own) if trial.wrong), None)
+    passed, failed = [], None
+    for trial in trials(formula, rng, bits, curves_to_try(formula, TRIALS), own):
+        if trial.wrong:
+            failed = trial
+            break
+        passed.append(trial)
+    if not failed:
+        rare = try_rare_sides(formula, passed)
+        if rare.failures:
+            return Verdict(formula, rare.failures[0], _wrong_cost(formula), 0, wrong_side=rare.wrong)
+        gaps += tuple(f"too few inputs were found on which {side}" for side in rare.unreached)
+    if formula.has_tests or _depends_on_squares(formula):
+        gaps += ("no bound is known for a formula with computed flags, roots or exponents in p",)
     bits_per_trial = bits - 1 - needed
     if bits_per_trial <= 0:
         gaps += ("its degree is too high for the largest primes that are drawn",)
@@ -101,6 +118,16 @@ def require_correct(formula: Formula) -> None:
     verdict = check_formula(formula)
     if not verdict.ok:
         raise MumfordError(str(verdict), formula.span, "`mumford check` on this file says more")
+
+
+def curves_to_try(formula: Formula, usual: int) -> int:
+    return TRIALS_WITH_ROOTS if _depends_on_squares(formula) else usual
+
+
+def _depends_on_squares(formula: Formula) -> bool:
+    """Or on signs. An exponent in p can tell a square too."""
+    has_exponent_in_p = any(not isinstance(node.exponent, int) for node in formula.graph.nodes)
+    return has_exponent_in_p or formula.graph.has(Op.IS_SQUARE, Op.SGN0, Op.SQRT, Op.SQRT_RATIO)
 
 
 def trials(formula: Formula, rng: Random, bits: int, curves: int, field: Field | None = None) -> Iterator[Trial]:
@@ -144,10 +171,7 @@ def _simplified(failed: Trial, rng: Random) -> Trial:
 def _wrong_cost(formula: Formula) -> str | None:
     counted, stated = asdict(formula.cost), formula.stated_cost or {}
     differences = [f"{counted[unit]}{unit}, not {n}{unit}" for unit, n in stated.items() if counted[unit] != n]
-    if not differences:
+    # Papers count a high power bit by bit, and that count does not change when a shorter chain is found.
+    if not differences or stated.items() <= asdict(count(formula.graph, bit_by_bit)).items():
         return None
     return f"`{formula.name}` costs {formula.cost}, which is not its stated cost: it has {'; '.join(differences)}"
-
-
-def listed(words: tuple[str, ...] | list[str], conjunction: str = "and") -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {conjunction} {words[-1]}"

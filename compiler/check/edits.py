@@ -18,7 +18,7 @@ from mumford.compiler.language.formula import Formula
 from mumford.compiler.language.header import visible_constants
 from mumford.dsl import syntax
 from mumford.dsl.diagnostics import Span
-from mumford.dsl.expressions import exponent
+from mumford.dsl.expressions import exponent_in_p
 from mumford.dsl.syntax import Expr, Kind
 
 DEEPEST_CALLS = 10
@@ -151,8 +151,8 @@ def small_edits(site: Site, numbers: Mapping[int | Fraction, int]) -> Iterator[E
         yield from (becomes(Slip.NUMBER, str(n), numbers[n]) for n in NUMBERS[1:] if n != expr.number)
         if parent is None or parent.kind not in (Kind.MUL, Kind.DIV):
             yield becomes(Slip.NUMBER, "1", numbers[1])
-    elif expr.kind is Kind.POWER:
-        base, power = expr.args[0].span, exponent(expr)
+    elif expr.kind is Kind.POWER and isinstance(power := exponent_in_p(expr), int):
+        base = expr.args[0].span
         suffix = Span(base.source, base.end, expr.args[1].span.end)
         yield becomes(Slip.POWER, "", site.operands[0], suffix)
         yield edit(Slip.POWER, f"^{power + 1}", Op.MUL, site.value, site.operands[0], span=suffix)

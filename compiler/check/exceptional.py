@@ -6,28 +6,28 @@ make up the rest. This is evidence and not proof: a failure that needs a special
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 from functools import cache, lru_cache
-from itertools import combinations, product
+from itertools import combinations, cycle, islice, product
 from math import prod
 from random import Random
 
 from mumford.compiler.algebra.field import Element
-from mumford.compiler.check.checker import listed
 from mumford.compiler.check.coverage import coverage_of
 from mumford.compiler.check.points import Elements, Target, inverts_zero
 from mumford.compiler.check.tiny_curves import tiny_situations
-from mumford.compiler.check.trial import Represent, Situation
-from mumford.compiler.graph.evaluate import outputs_of, trace
+from mumford.compiler.check.trial import Represent, Situation, Trial
 from mumford.compiler.groups.group import Group, Point, Undefined
 from mumford.compiler.language.formula import Formula, Operand
-from mumford.dsl.diagnostics import MumfordError
+from mumford.dsl.diagnostics import MumfordError, listed
 
 WORK = 200_000  # operations to evaluate on one curve
 MOST_POINTS = 8
 RUNS = 1000  # on one curve
 FLAG_DRAWS = 16
+FEWEST_RUNS = 100  # on one curve, of a formula whose tests may depend on more than its points
 
 
 class Case(Enum):
@@ -106,39 +106,51 @@ def _whens(cases: Sequence[Case]) -> str:
     return ", or ".join(f"when {subject} {listed(rest, 'or')}" for subject, rest in predicates.items())
 
 
-@lru_cache(maxsize=256)
-def exceptional_inputs(formula: Formula) -> Exceptions:
-    """For a formula that passes the check. One that claims nothing about input points has no exceptional inputs."""
-    if not formula.points or not formula.claim:
-        return Exceptions({}, {}, runs=1)
-    if len(formula.points) > MOST_POINTS:
-        return Exceptions({}, {}, runs=0)
-    survey = _Survey(formula)
-    branches = coverage_of(formula).branches
-    for situation, all_points in (found for branch in branches for found in tiny_situations(formula, branch)):
-        try:
-            survey.run(situation, all_points)
-        except MumfordError:
-            continue  # a literal divisor is 0 modulo this prime
-    excluded = {case: tuple(survey.excluded[case]) for case in Case if case in survey.excluded}
-    return Exceptions(_attribute(survey.outcomes), excluded, survey.outcomes.total(), survey.law_has_gaps)
-
-
 Outcome = tuple[frozenset[Case], Signal | None]  # the cases that the inputs are in, and how they failed
 
 
-class _Survey:
-    """Runs a formula on one tiny curve after another, and counts the outcomes."""
+@lru_cache(maxsize=256)
+def exceptional_inputs(formula: Formula) -> Exceptions:
+    """For a formula that passes the check. One that claims nothing about points has no exceptional inputs."""
+    if not (formula.points or formula.on_curve) or not formula.claim:
+        return Exceptions({}, {}, runs=1)
+    survey = Survey(formula)
+    outcomes: Counter[Outcome] = Counter((run.cases, run.signal) for run in survey.runs())
+    excluded = {case: tuple(survey.excluded[case]) for case in Case if case in survey.excluded}
+    return Exceptions(_attribute(outcomes), excluded, outcomes.total(), survey.law_has_gaps)
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """One run on a tiny curve."""
+
+    trial: Trial  # without a target for an output whose coordinates cannot hold the right result
+    cases: frozenset[Case]
+    signal: Signal | None  # None if the result is right
+
+
+class Survey:
+    """Runs a formula on one tiny curve after another."""
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        self.outcomes: Counter[Outcome] = Counter()
         self.excluded: dict[Case, dict[str, None]] = defaultdict(dict)
         self.rng = Random(0)
         self.law_has_gaps = False
 
-    def run(self, situation: Situation, all_points: Sequence[Point]) -> None:
+    def runs(self) -> Iterator[Surveyed]:
+        if len(self.formula.points) > MOST_POINTS:
+            return
+        for branch in coverage_of(self.formula).branches:
+            for situation, all_points in tiny_situations(self.formula, branch):
+                with suppress(MumfordError):  # a literal divisor is 0 modulo this prime
+                    yield from self._runs_on(situation, all_points)
+
+    def _runs_on(self, situation: Situation, all_points: Sequence[Point]) -> Iterator[Surveyed]:
         # Each operand has a few seeds for its free coordinates, so that representatives can be found once and kept.
+        # A test such as `Z1 == 1` needs many.
+        seed_bits = 16 if self.formula.has_tests else 1
+
         @cache
         def representative(name: str, point: Point, shared: tuple[tuple[str, Element], ...], seed: int) -> Elements:
             return situation.represent(operands[name], point, dict(shared), Random(f"{name}{seed}"))
@@ -147,12 +159,19 @@ class _Survey:
             shared = tuple(
                 (name, named[name]) for name in operand.coordinates if isinstance(name, str) and name in named
             )
-            return representative(operand.name, point, shared, rng.getrandbits(1))
+            return representative(operand.name, point, shared, rng.getrandbits(seed_bits))
+
+        @cache
+        def target(name: str, point: Point | None) -> Target | None:
+            try:
+                return situation.target(name, point)
+            except Undefined:
+                return None
 
         operands = {operand.name: operand for operand in self.formula.points}
         held = {name: self._held(situation, operand, all_points, represent) for name, operand in operands.items()}
         free = [name for name in operands if name not in self.formula.given]
-        targets: dict[tuple[str, Point], Target] = {}
+        outputs = [operand.name for operand in self.formula.outputs if operand.system]
         for chosen in self._tuples(situation.group, [list(held[name]) for name in free]):
             free_points = dict(zip(free, chosen, strict=True))
             flags = self._flags(situation.group, free_points)
@@ -173,7 +192,9 @@ class _Survey:
             cases = _cases(situation.group, chosen) | self._degree_cases(situation, points, expected)
             if any(0 in values for o, values in zip(self.formula.inputs, arguments, strict=True) if o.system):
                 cases |= {Case.ZERO_COORDINATE}
-            self.outcomes[cases, self._signal(situation, arguments, expected, targets)] += 1
+            targets = {name: found for name in outputs if (found := target(name, expected.get(name)))}
+            trial = Trial(situation, points, flags, arguments, expected, targets)
+            yield Surveyed(trial, cases, _signal(trial))
 
     def _flags(self, group: Group[Point], points: Mapping[str, Point]) -> dict[str, int] | None:
         """A random setting under which the points have their given degrees, if one is found."""
@@ -201,8 +222,9 @@ class _Survey:
 
     def _tuples(self, group: Group[Point], choices: list[list[Point]]) -> Iterator[tuple[Point, ...]]:
         runs = min(RUNS, max(WORK // (self.formula.size + 1), 50))
-        if prod(map(len, choices)) <= runs:
-            yield from product(*choices)
+        if (tuples := prod(map(len, choices))) <= runs:
+            is_repeated = self.formula.has_tests or self.formula.on_curve
+            yield from islice(cycle(product(*choices)), max(tuples, FEWEST_RUNS) if is_repeated else tuples)
             return
         for index in range(runs):
             chosen = [self.rng.choice(choice) for choice in choices]
@@ -224,32 +246,21 @@ class _Survey:
                 cases.add(Case.IDENTITY if point == situation.group.identity else Case.LOW_DEGREE)
         return cases
 
-    def _signal(
-        self,
-        situation: Situation,
-        arguments: Sequence[Elements],
-        expected: Mapping[str, Point],
-        targets: dict[tuple[str, Point], Target],
-    ) -> Signal | None:
-        """How the formula fails on these arguments, or None if it does not."""
-        graph = self.formula.graph
-        values = trace(graph, situation.field, arguments, situation.constants)
-        outputs = outputs_of(graph, values)
-        results = list(zip(self.formula.outputs, outputs, strict=True))
 
-        def is_right(name: str, result: Elements) -> bool:
-            key = name, expected[name]
-            try:
-                target = targets[key] = targets.get(key) or situation.target(name, expected[name])
-            except Undefined:
-                return False
-            return all(target.meets(part, result) for part in target.parts)
+def _signal(trial: Trial) -> Signal | None:
+    """How the formula fails, or None if it does not."""
+    situation, formula = trial.situation, trial.situation.formula
+    results = {o.name: result for o, result in zip(formula.outputs, trial.results, strict=True) if o.system}
 
-        if not situation.wrong_elements(outputs) and all(is_right(o.name, result) for o, result in results if o.system):
-            return None
-        if any(situation.charts[o.name].has_zero_denominator(result) for o, result in results if o.system):
-            return Signal.DENOMINATOR
-        return Signal.INVERSION if inverts_zero(graph, values) else Signal.NONE
+    def is_right(name: str) -> bool:
+        target = trial.targets.get(name)
+        return target is not None and all(target.meets(part, results[name]) for part in target.parts)
+
+    if not situation.wrong_elements(trial.results) and all(map(is_right, results)):
+        return None
+    if any(situation.charts[name].has_zero_denominator(result) for name, result in results.items()):
+        return Signal.DENOMINATOR
+    return Signal.INVERSION if inverts_zero(formula.graph, trial.values) else Signal.NONE
 
 
 @lru_cache(maxsize=1 << 16)
@@ -302,6 +313,8 @@ def _attribute(outcomes: Counter[Outcome]) -> dict[Case, Failure]:
         failed = sum(n for (cases, signal), n in outcomes.items() if case in cases and signal is not None)
         if 3 * failed >= 2 * tried:
             blame(case, usual=True)
+    if all(cases >= {Case.EQUAL, Case.OPPOSITE, Case.ORDER_TWO} for cases, _ in left):
+        blame(Case.ORDER_TWO, usual=False)  # which says more than either of the others
     for case in Case:
         if all(case in cases for cases, _ in left):
             blame(case, usual=False)

@@ -68,6 +68,9 @@ def _graph_weight(graph: Graph) -> int:
         args = [weights[arg] for arg in node.args]
         if node.op is Op.INVERT:
             weights.append(args[0][::-1])
+        elif node.op is Op.POWER and isinstance(node.exponent, int):
+            above, below = args[0] if node.exponent > 0 else args[0][::-1]
+            weights.append((above * abs(node.exponent), below * abs(node.exponent)))
         elif node.op in (Op.MUL, Op.SQUARE):
             weights.append((args[0][0] + args[-1][0], args[0][1] + args[-1][1]))
         elif node.op in (Op.ADD, Op.SUB, Op.SELECT):

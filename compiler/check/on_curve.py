@@ -19,7 +19,7 @@ from mumford.compiler.graph.evaluate import outputs_of, trace
 from mumford.compiler.graph.nodes import Graph, Op, ancestors
 from mumford.compiler.groups.group import Undefined
 from mumford.compiler.groups.stated import group_of
-from mumford.compiler.language.constants import Constants
+from mumford.compiler.language.constants import Constants, Mismatch
 from mumford.compiler.language.instance import Instance
 from mumford.dsl.diagnostics import MumfordError, Span, warn
 
@@ -137,7 +137,7 @@ def complete(constants: Constants, known: Mapping[str, Element], field: Field) -
     for _ in range(ATTEMPTS):
         try:
             yield constants.choose(field, rng, known)
-        except Unsolvable:
+        except (Unsolvable, Mismatch):
             continue
 
 

@@ -9,7 +9,7 @@ from mumford.compiler.algebra.equations import Unsolvable, solve, solving_order
 from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.graph.evaluate import evaluate, outputs_of, trace
 from mumford.compiler.graph.nodes import Graph, Op
-from mumford.compiler.groups.group import Affine, Undefined
+from mumford.compiler.groups.group import Affine, Group, Point, Undefined
 from mumford.compiler.language.system import System
 
 ATTEMPTS = 40  # a relation such as ZZ^3 = ZZZ^2 has a root for only some choices
@@ -160,7 +160,31 @@ class Proportional:
         return wrong or list(range(len(pairs)))
 
 
-Target = Related | Proportional
+@dataclass(frozen=True)
+class OnCurve:
+    """What coordinates must satisfy to be any point of a group."""
+
+    chart: Chart
+    group: Group[Point]
+    parts = range(1)
+
+    def meets(self, part: int, coordinates: Sequence[Element]) -> bool:
+        chart, system = self.chart, self.chart.system
+        if chart.has_zero_denominator(coordinates):
+            return system.identity is not None and chart.target(()).meets(0, coordinates)
+        known = {**chart.constants, **dict(zip(system.coordinates, coordinates, strict=True))}
+        try:
+            values = solve(solving_order(system.relations, system.affine_names), known, chart.field)
+        except Unsolvable:
+            return False
+        return self.group.contains(self.group.from_affine([values[name] for name in system.affine_names]))
+
+    def blame(self, coordinates: Elements) -> list[int]:
+        """No position is to blame more than another."""
+        return []
+
+
+Target = Related | Proportional | OnCurve
 
 
 def _all_zero(coordinates: Sequence[Element]) -> bool:

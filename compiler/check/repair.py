@@ -15,8 +15,9 @@ from random import Random
 
 from mumford.compiler.algebra.equations import Condition
 from mumford.compiler.algebra.field import Element
-from mumford.compiler.check.checker import check_formula, trials
+from mumford.compiler.check.checker import check_formula, curves_to_try, trials
 from mumford.compiler.check.edits import Edit, Site, Slip, Tracing, added_terms, small_edits
+from mumford.compiler.check.sides import try_rare_sides
 from mumford.compiler.check.trial import Trial
 from mumford.compiler.graph.evaluate import recompute, trace
 from mumford.compiler.graph.nodes import Node, Op
@@ -29,6 +30,7 @@ from mumford.dsl.polynomial import Polynomial, Quotient
 from mumford.dsl.syntax import Kind
 
 SIEVE_BITS = 60
+TINY_SIEVES = 4  # failures on tiny curves, on any one of which many edits would be right by chance
 LARGEST_FORMULA = 2000  # operations
 WORK = 20_000_000  # nodes to evaluate in one search
 SHOWN = 4
@@ -50,12 +52,14 @@ def find_repairs(formula: Formula) -> list[Repair]:
     """The likeliest single edits after which the formula computes what it says."""
     if formula.size > LARGEST_FORMULA or formula.needs_extension:  # the search computes in a prime field
         return []
-    trial = next((trial for trial in trials(formula, Random(formula.text), SIEVE_BITS, 2) if trial.wrong), None)
-    if trial is None:
+    searches = [_Search(formula, trial) for trial in _failures(formula)]
+    if not searches:
         return []
-    search = _Search(formula, trial)
-    edits = [*search.surviving(missing_terms=False), *search.swaps()]
-    edits = edits or [*search.surviving(missing_terms=True), *_assumptions(formula)]
+    edits = _likeliest(_common([search.surviving(missing_terms=False) for search in searches]))
+    edits += searches[0].swaps()
+    if not edits:
+        edits = _likeliest(_common([search.surviving(missing_terms=True) for search in searches]))
+        edits += _assumptions(formula)
 
     confirmed = []
     for edit in sorted(edits, key=Edit.rank)[: 3 * SHOWN]:
@@ -68,6 +72,34 @@ def find_repairs(formula: Formula) -> list[Repair]:
                 confirmed.append((verdict.ok, repair))
     best = max((ok for ok, _ in confirmed), default=False)  # one that also meets the stated cost beats all others
     return [repair for ok, repair in confirmed if ok == best][:SHOWN]
+
+
+def _failures(formula: Formula) -> Sequence[Trial]:
+    passed = []
+    for trial in trials(formula, Random(formula.text), SIEVE_BITS, curves_to_try(formula, 2)):
+        if trial.wrong:
+            return [trial]
+        passed.append(trial)
+    failures = try_rare_sides(formula, passed).failures
+    return failures[:: max(1, len(failures) // TINY_SIEVES)][:TINY_SIEVES]
+
+
+_ByStatement = dict[syntax.Assignment, list[Edit]]
+
+
+def _common(found: Sequence[_ByStatement]) -> _ByStatement:
+    first, *others = found
+    changes = [{edit.changes for edits in other.values() for edit in edits} for other in others]
+    return {key: [edit for edit in edits if all(edit.changes in c for c in changes)] for key, edits in first.items()}
+
+
+def _likeliest(statements: _ByStatement) -> list[Edit]:
+    """Of the edits that give one statement the same value, only those of the likeliest kind."""
+    edits = []
+    for found in statements.values():
+        likeliest = min((edit.slip for edit in found), default=None)
+        edits += [edit for edit in found if edit.slip == likeliest]
+    return edits
 
 
 class _Search:
@@ -113,21 +145,15 @@ class _Search:
         judged = (i for i, output in enumerate(self.formula.outputs) if i == index or output.name in others)
         return [node for i in judged for node in self.outputs[i]]
 
-    def surviving(self, missing_terms: bool) -> list[Edit]:
-        """Of the edits that give one statement the same value, only those of the likeliest kind."""
+    def surviving(self, missing_terms: bool) -> _ByStatement:
         instances = defaultdict(list)
         for site in self.tracing.sites:
             instances[site.expr].append(site)
-        statements: dict[syntax.Assignment, list[Edit]] = defaultdict(list)
+        statements: _ByStatement = defaultdict(list)
         for sites in instances.values():
             if self.work < WORK and (sites[0].parent is None or not missing_terms):
                 statements[sites[0].statement].extend(self._try(sites, missing_terms))
-
-        edits = []
-        for found in statements.values():
-            likeliest = min((edit.slip for edit in found), default=None)
-            edits += [edit for edit in found if edit.slip == likeliest]
-        return edits
+        return statements
 
     def _try(self, sites: Sequence[Site], missing_terms: bool) -> Iterator[Edit]:
         changed, cone = {site.node for site in sites}, []

@@ -17,6 +17,7 @@ SMALLEST_PRIME = {1: 13, 2: 7}  # by genus; above these, 5
 CURVES = {1: 4, 2: 2}  # by genus; above these, 1
 ENUMERATION_LIMIT = 120_000  # steps to list one group
 STATED_CURVES = 2  # under a stated law
+MAP_CURVES = 8  # for a map to the curve, whose runs are few, and whose rare cases exist on only some curves
 DRAWS = 20  # for each prime
 
 
@@ -26,6 +27,7 @@ def tiny_situations(formula: Formula, branch: Branch) -> Iterator[tuple[Situatio
     assert family is not None
     exponent = len(family.variables) if family.law else 2 * family.genus - 1  # listing takes p^exponent steps
     wanted = STATED_CURVES if family.law else CURVES.get(family.genus, 1)
+    wanted = MAP_CURVES if formula.on_curve and not formula.points else wanted
     primes = (p for p in PRIMES if p >= SMALLEST_PRIME.get(family.genus, 5) and p**exponent <= ENUMERATION_LIMIT)
     return islice(filter(None, (_telling_curve(formula, branch, p) for p in primes)), wanted)
 

@@ -11,10 +11,11 @@ from flint import fmpz
 from mumford.compiler.algebra.branches import Branch, draw_from
 from mumford.compiler.algebra.equations import Unsolvable
 from mumford.compiler.algebra.field import Element, Field, PrimeField
-from mumford.compiler.check.points import Chart, Elements, Target
-from mumford.compiler.graph.evaluate import outputs_of, trace
+from mumford.compiler.check.points import Chart, Elements, OnCurve, Target
+from mumford.compiler.graph.evaluate import NoInteger, exponent_of, outputs_of, trace
 from mumford.compiler.groups.group import Group, Point, Undefined
 from mumford.compiler.groups.stated import group_of
+from mumford.compiler.language.constants import Mismatch
 from mumford.compiler.language.formula import Formula, Map, Operand, Term
 from mumford.compiler.language.system import System
 from mumford.dsl.diagnostics import MumfordError
@@ -80,8 +81,10 @@ class Situation:
             raise MumfordError(f"the map `{step.name}` does not take the curve {where}", step.span)
         return target, image
 
-    def target(self, name: str, point: Point) -> Target:
-        """What the coordinates of an output must satisfy to be this point."""
+    def target(self, name: str, point: Point | None) -> Target:
+        """What the coordinates of an output must satisfy to be this point, or any if it is only said to be some."""
+        if name in self.formula.on_curve:
+            return OnCurve(self.charts[name], self.group)
         return self.charts[name].target(self.group.affine(point))
 
     def with_given(self, free: Mapping[str, Point], flags: Mapping[str, int]) -> dict[str, Point]:
@@ -122,7 +125,8 @@ class Situation:
                     raise Undefined  # the formula is not for this curve
                 arguments.append((value,))
             else:
-                arguments.append((self.field.random_nonzero(rng),))
+                draw = self.field.random if self.formula.has_tests else self.field.random_nonzero
+                arguments.append((draw(rng),))
             values = zip(operand.coordinates, arguments[-1], strict=True)
             named.update((name, value) for name, value in values if isinstance(name, str))
         return arguments
@@ -200,14 +204,22 @@ def draw_situation(formula: Formula, branch: Branch, rng: Random, next_field: Ca
     if formula.family is None:
         raise MumfordError("`computes` needs a curve", formula.span, "add a line such as `curve y^2 = x^3 + a*x + b`")
     singular, unmet = None, None
+    powers = [node for node in formula.graph.nodes if not isinstance(node.exponent, int)]
     for _ in range(CURVE_ATTEMPTS):
         field = next_field()
         try:
-            constants = draw_from(branch, field, rng)
+            for power in powers:
+                exponent_of(power, field.p)
+            constants = formula.constants.with_found(draw_from(branch, field, rng), field)
             return Situation(formula, constants, group_of(formula.family, constants, field))
         except Unsolvable as error:
             span = error.condition.span
             unmet = MumfordError(f"no curve meets `{text_of(span)}` together with the other assumptions", span)
+        except NoInteger as error:
+            hint = "without a `computes` clause, a formula is not tried on random primes"
+            unmet = MumfordError("no prime was found for which this exponent is an integer", error.span, hint)
+        except Mismatch as error:
+            unmet = error
         except Undefined:
             singular = AlwaysSingular("every curve of this form is singular", formula.family.span)
     obstacle = singular or unmet
@@ -234,7 +246,7 @@ def draw_trial(situation: Situation, flags: Mapping[str, int], rng: Random) -> T
             for operand in (operand for operand in formula.outputs if operand.system):
                 message = f"the point that `{operand.name}` is said to be does not fit these coordinates"
                 obstacle = MumfordError(message, operand.span, "it is the identity, or has another degree")
-                targets[operand.name] = situation.target(operand.name, expected[operand.name])
+                targets[operand.name] = situation.target(operand.name, expected.get(operand.name))
             return Trial(situation, points, flags, arguments, expected, targets)
         except Undefined:
             continue

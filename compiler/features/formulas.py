@@ -8,7 +8,17 @@ from pathlib import PurePath
 
 from mumford.compiler.algebra.field import Field
 from mumford.compiler.check.exceptional import Exceptions, exceptional_inputs
-from mumford.compiler.features.parts import Argument, Component, Example, Forward, Function, Part, Routine, Struct
+from mumford.compiler.features.parts import (
+    Argument,
+    Component,
+    Example,
+    Forward,
+    Function,
+    Part,
+    Routine,
+    Runtime,
+    Struct,
+)
 from mumford.compiler.graph.evaluate import evaluate
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.compiler.language.c_names import local_names, spell
@@ -22,15 +32,15 @@ MAX_QUOTED = 1500  # characters of a formula that claims nothing, so that only i
 
 
 def formulas_component(prefix: str, instances: Sequence[Instance]) -> Component:
-    parts: list[Part] = []
+    parts: list[Part] = [Runtime("field/square.h")]
     examples = []
     for instance in instances:
         formula = instance.formula
         graph = _in_c(instance.graph, spell(formula.name), prefix)
         routine = Routine(f"mf_formula_{graph.name}", graph, _describe(instance, graph))
         arguments = (
-            *(Argument(parameter.name, parameter.system or "fe", output=True) for parameter in graph.outputs),
-            *(Argument(item.name, "uint64_t" if graph.is_flag(item) else item.system or "fe") for item in graph.inputs),
+            *(Argument(item.name, _c_type(graph, item), output=True) for item in graph.outputs),
+            *(Argument(item.name, _c_type(graph, item)) for item in graph.inputs),
         )
         parts += [system_struct(operand.system) for operand in (*formula.outputs, *formula.inputs) if operand.system]
         parts += [
@@ -39,6 +49,10 @@ def formulas_component(prefix: str, instances: Sequence[Instance]) -> Component:
         ]
         examples += formula_examples(graph, instance.field, 1)
     return Component("Formulas", parts, examples=examples)
+
+
+def _c_type(graph: Graph, parameter: Parameter) -> str:
+    return "uint64_t" if graph.is_flag(parameter) else parameter.system or "fe"
 
 
 def system_struct(system: System) -> Struct:
@@ -86,6 +100,8 @@ def _describe(instance: Instance, graph: Graph) -> str:
         if operand.subfield and operand.subfield < instance.field.degree:
             read = "constant term" if operand.subfield == 1 else f"first {operand.subfield} coefficients"
             lines.append(f"It reads only the {read} of {parameter.name}, and takes the rest to be 0.")
+    if flags := [parameter.name for parameter in graph.outputs if graph.is_flag(parameter)]:
+        lines.append(f"It sets {', '.join(flags)} to 0 or 1.")
     if formula.cost.I:
         lines.append("The inverse of 0 is taken to be 0.")
     if formula.claim:

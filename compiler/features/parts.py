@@ -24,8 +24,8 @@ from mumford.dsl.diagnostics import MumfordWarning, Span
 class Routine:
     """A graph without CONSTANT nodes, as the private C function `name(outputs..., inputs...)`.
 
-    A flag is a `uint64_t`. A parameter with a system points to the Struct of that name, and any other to one or
-    more `fe`. Any output may alias any input.
+    A flag is a `uint64_t`, or as an output a pointer to one. A parameter with a system points to the Struct of that
+    name, and any other to one or more `fe`. Any output may alias any input.
 
     A `looped` routine is a step, state = name(state, invariant, flag), that a variant may run in a form of its own.
     Declare a `name_loop`, and call `name_begin(&loop, state, invariant)`, `name_next(&loop, flag)` for each step,
@@ -154,7 +154,7 @@ class Argument:
     """
 
     name: str
-    type: str  # "fe", the name of a Struct, "bytes", SCRATCH, or a C integer type, which is passed by value
+    type: str  # "fe", the name of a Struct, "bytes", SCRATCH, or a C integer type; an input of that is by value
     output: bool = False
     length: str | None = None  # of "bytes": the name of a public Macro, a number, or None if the next argument says
     in_place: bool = False  # an output that is also read
@@ -166,12 +166,13 @@ class Argument:
 
     @property
     def is_integer(self) -> bool:
-        return self.holds_integers and not self.many
+        """Whether it is passed by value."""
+        return self.holds_integers and not self.many and not self.output
 
     @property
     def is_optional(self) -> bool:
         """Whether it may be NULL, as the `results` of a batch may."""
-        return self.holds_integers and self.output
+        return self.type == "int" and self.output and self.many
 
     @property
     def is_slice(self) -> bool:

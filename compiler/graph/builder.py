@@ -7,6 +7,9 @@ from fractions import Fraction
 from mumford.compiler.algebra.field import Element
 from mumford.compiler.graph.nodes import SUPPLIED, Graph, Node, Op, Parameter, as_literal, held_by
 from mumford.dsl.diagnostics import Span
+from mumford.dsl.polynomial import Quotient
+
+LEAST_LOOPED_POWER = 256  # a lower one is written out, as products and squares
 
 
 class Builder:
@@ -47,7 +50,9 @@ class Builder:
         """Name a node, unless it has a name already."""
         node = self.nodes[index]
         if node.name is None:
-            self.nodes[index] = Node(node.op, node.args, node.value, node.symbol, name, node.span, node.degree)
+            self.nodes[index] = Node(
+                node.op, node.args, node.value, node.symbol, name, node.span, node.degree, node.exponent
+            )
         return index
 
     def literal(self, value: Fraction | Element) -> int:
@@ -104,6 +109,10 @@ class Builder:
             if bit == "1":
                 result = self.mul(result, base)
         return result
+
+    def looped_power(self, base: int, exponent: int | Quotient) -> int:
+        """As one node, for an addition chain to compute."""
+        return self.append(Node(Op.POWER, (base,), span=self.span, exponent=exponent))
 
     def inline(
         self, graph: Graph, arguments: Sequence[Sequence[int | None]], symbols: Mapping[str, str] | None = None

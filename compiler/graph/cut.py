@@ -1,33 +1,67 @@
-"""Cuts a graph at its inversions into kernels, and the calls that join them.
+"""Cuts a graph into kernels, and the calls of the runtime that join them.
 
-Needs a graph without CONSTANT. Afterwards no kernel inverts anything.
+Needs a graph without CONSTANT. Afterwards a kernel holds only ring operations and selects. Inversions, powers, roots,
+tests and the logic of flags lie between kernels.
 
-Inversions that do not depend on each other form one round, and share one real inversion. Each round is a leaf that
-computes what is to be inverted, then the inversion. Values pass between leaves in one array of temporaries. Only the
-last leaf writes the outputs, so they may alias the inputs whenever a leaf's may.
+Those that do not depend on each other form one round, in which all inversions share one real inversion. Each round is
+a leaf that computes the operands, and then the calls. Values pass between leaves in one array of temporaries, and
+flags in another. Outputs are written last, so they may alias the inputs whenever a leaf's may.
 
-                                  leaf        t0 = x + y, t1 = z
-    r = x/(x + y) + 1/z   becomes inversion   t2 = 1/t0, t3 = 1/t1
-                                  leaf        r = x*t2 + t3
+                                                leaf        t0 = x + y, t1 = z, t2 = x - y
+    r = select(x == y, x/(x + y), 1/z)  becomes inversion   t3 = 1/t0, t4 = 1/t1
+                                                operation   f0 = is_zero(t2)
+                                                leaf        r = select(f0, x*t3, t4)
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from mumford.compiler.algebra.field import Field
-from mumford.compiler.graph.nodes import Graph, Node, Op, Parameter, reachable
+from mumford.compiler.graph.evaluate import exponent_of
+from mumford.compiler.graph.nodes import (
+    BEYOND_ARITHMETIC,
+    FLAGS,
+    LOGIC,
+    POWERS,
+    TESTS,
+    Graph,
+    Node,
+    Op,
+    Parameter,
+    held_by,
+    reachable,
+)
 from mumford.compiler.graph.optimise import fold_literals
+from mumford.compiler.graph.settle import settle
 
-EXTERNAL = (Op.INVERT,)  # what no kernel computes, so that it is called between two of them
+EXTERNAL = (Op.INVERT, *POWERS, *TESTS)  # what takes an element from one kernel, for the sake of a later one
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A place in the array of flags."""
+
+    index: int
+
+
+Place = str | int | Flag  # the name of one of the whole graph's parameters, or an index into the temporaries
 
 
 @dataclass(frozen=True)
 class Call:
-    """A leaf and its arguments: the name of one of the whole graph's parameters, or an index into the temporaries."""
-
     leaf: Graph
-    arguments: tuple[str | int, ...]
+    arguments: tuple[Place, ...]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A power, a root, a test or a step of logic. With Op.FLAG, it copies a flag from an input or to an output."""
+
+    op: Op
+    result: Place
+    arguments: tuple[Place, ...]
+    exponent: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,10 +78,14 @@ class Inversion:
         return 3 * (self.count - 1)
 
 
+Step = Call | Inversion | Operation
+
+
 @dataclass(frozen=True)
 class Cut:
-    steps: tuple[Call | Inversion, ...]  # the last is a Call
+    steps: tuple[Step, ...]
     temporaries: int
+    flags: int = 0
 
 
 @dataclass(frozen=True)
@@ -56,38 +94,115 @@ class _Piece:
 
     goals: list[int]  # the operands of the round that follows, or else the graph's results
     body: set[int]  # what it computes
-    reads: list[int]  # what it takes from the temporaries
+    reads: list[int]  # what it takes from the temporaries and the flags
+
+
+def needs_runtime(graph: Graph) -> bool:
+    """Whether it is more than one kernel could be."""
+    return graph.has(Op.INVERT, *BEYOND_ARITHMETIC) or any(map(graph.is_flag, graph.outputs))
 
 
 def cut(graph: Graph, field: Field) -> Cut:
-    if _external_nodes(graph):
-        graph = fold_literals(graph, field)  # so that constants are inverted now, and x/z and y/z share an inversion
-    waits = _rounds_before(graph)
-    rounds = _rounds(graph, waits)
-    if not rounds:
+    if needs_runtime(graph):
+        # Folded, so that constants are inverted now, and x/z and y/z share an inversion.
+        graph = fold_literals(settle(graph, field), field)
+    if not needs_runtime(graph):
         names = tuple(parameter.name for parameter in (*graph.outputs, *graph.inputs))
         return Cut((Call(graph, names),), 0)
 
-    pieces = _pieces(graph, rounds, waits)
-    crossing = {index for piece in pieces for index in piece.reads}
-    steps: list[Call | Inversion] = []
-    slots: dict[int, int] = {}  # the temporary that holds each node
-    used = 0
-    for number, (piece, inversions) in enumerate(zip(pieces, rounds, strict=False), 1):
-        # The operands come first, so that they lie side by side.
-        written = piece.goals + sorted((piece.body & crossing) - set(piece.goals))
-        leaf, inputs = _leaf(graph, number, piece, slots, [Parameter("mf_out", tuple(written))])
-        steps.append(Call(leaf, (used, *inputs)))
-        steps.append(Inversion(result=used + len(written), source=used, count=len(inversions)))
-        slots.update({index: slot for slot, index in enumerate(written + inversions, used)})
-        used += len(written) + len(inversions)
-    leaf, inputs = _leaf(graph, len(pieces), pieces[-1], slots, graph.outputs)
-    steps.append(Call(leaf, (*(parameter.name for parameter in graph.outputs), *inputs)))
-    return Cut(tuple(steps), used)
+    waits = _rounds_before(graph)
+    rounds = _rounds(graph, waits)
+    *pieces, last = _pieces(graph, rounds, waits)
+    crossing = {index for piece in (*pieces, last) for index in piece.reads}
+    logic = [index for index, node in enumerate(graph.nodes) if node.op in LOGIC]
+
+    joiner = _Joiner(graph, field)
+    joiner.load_flags({*graph.results, *(arg for index in logic for arg in graph.nodes[index].args)})
+    joiner.operate([index for index in logic if waits[index] == 0])
+    for number, (piece, externals) in enumerate(zip(pieces, rounds, strict=True), 1):
+        # The operands come first, so that those of the inversions lie side by side.
+        source = joiner.call(piece, piece.goals + sorted((piece.body & crossing) - set(piece.goals)))
+        inversions = [index for index in externals if graph.nodes[index].op is Op.INVERT]
+        joiner.invert(source, inversions)
+        joiner.operate(externals[len(inversions) :] + [index for index in logic if waits[index] == number])
+    return joiner.finish(last)
 
 
-def _external_nodes(graph: Graph) -> list[int]:
-    return [index for index, node in enumerate(graph.nodes) if node.op in EXTERNAL]
+class _Joiner:
+    """Lists the steps, and gives a place to each value that passes between them."""
+
+    def __init__(self, graph: Graph, field: Field) -> None:
+        self.graph = graph
+        self.field = field
+        self.steps: list[Step] = []
+        self.slots: dict[int, int] = {}  # the temporary that holds each node
+        self.temporaries = 0
+        self.flags: dict[int, Flag] = {}
+
+    def load_flags(self, wanted: Container[int]) -> None:
+        for parameter in filter(self.graph.is_flag, self.graph.inputs):
+            (index,) = held_by([parameter])
+            if index in wanted:
+                self.steps.append(Operation(Op.FLAG, self._new_flag(index), (parameter.name,)))
+
+    def call(self, piece: _Piece, written: Sequence[int]) -> int:
+        """Returns the first temporary that it writes."""
+        if written:
+            self._call(piece, [Parameter("mf_out", tuple(written))], [self.temporaries])
+        return self._new_slots(written)
+
+    def invert(self, source: int, inversions: Sequence[int]) -> None:
+        if inversions:
+            self.steps.append(Inversion(self._new_slots(inversions), source, len(inversions)))
+
+    def operate(self, indices: Sequence[int]) -> None:
+        for index in indices:
+            node = self.graph.nodes[index]
+            arguments = tuple(self.flags[arg] if node.op in LOGIC else self.slots[arg] for arg in node.args)
+            result = self._new_flag(index) if node.op in FLAGS else self._new_slots([index])
+            self.steps.append(Operation(node.op, result, arguments, exponent_of(node, self.field.p)))
+
+    def finish(self, last: _Piece) -> Cut:
+        if elements := _element_outputs(self.graph):
+            self._call(last, elements, [parameter.name for parameter in elements])
+        for parameter in filter(self.graph.is_flag, self.graph.outputs):
+            self.steps.append(Operation(Op.FLAG, parameter.name, (self.flags[held_by([parameter])[0]],)))
+        return Cut(tuple(self.steps), self.temporaries, len(self.flags))
+
+    def _call(self, piece: _Piece, outputs: Sequence[Parameter], places: Sequence[Place]) -> None:
+        """Makes the piece a graph of its own."""
+        graph, body = self.graph, sorted(piece.body)
+        moved = {old: new for new, old in enumerate([*piece.reads, *body])}
+        read = (graph.nodes[index] for index in piece.reads)
+        nodes = [Node(Op.FLAG if node.op in FLAGS else Op.INPUT, name=node.name, span=node.span) for node in read]
+        nodes += [graph.nodes[index].renumbered(moved) for index in body]
+
+        inputs = [parameter.renumbered(moved) for parameter in graph.inputs if piece.body.intersection(parameter.nodes)]
+        arguments = [*places, *(parameter.name for parameter in inputs)]
+        if node_in_slot := {self.slots[index]: moved[index] for index in piece.reads if index in self.slots}:
+            first, last = min(node_in_slot), max(node_in_slot)
+            inputs.append(Parameter("mf_in", tuple(node_in_slot.get(slot) for slot in range(first, last + 1))))
+            arguments.append(first)
+        for index in (index for index in piece.reads if index in self.flags):
+            inputs.append(Parameter(f"mf_flag{self.flags[index].index}", (moved[index],)))
+            arguments.append(self.flags[index])
+
+        name = f"mf_part{1 + sum(isinstance(step, Call) for step in self.steps)}_{graph.name}"
+        written = tuple(parameter.renumbered(moved) for parameter in outputs)
+        self.steps.append(Call(Graph(name, tuple(nodes), tuple(inputs), written), tuple(arguments)))
+
+    def _new_slots(self, indices: Sequence[int]) -> int:
+        first = self.temporaries
+        self.slots.update({index: slot for slot, index in enumerate(indices, first)})
+        self.temporaries += len(indices)
+        return first
+
+    def _new_flag(self, index: int) -> Flag:
+        return self.flags.setdefault(index, Flag(len(self.flags)))
+
+
+def _element_outputs(graph: Graph) -> list[Parameter]:
+    return [parameter for parameter in graph.outputs if not graph.is_flag(parameter)]
 
 
 def _rounds_before(graph: Graph) -> list[int]:
@@ -100,9 +215,10 @@ def _rounds_before(graph: Graph) -> list[int]:
 
 
 def _rounds(graph: Graph, waits: Sequence[int]) -> list[list[int]]:
-    """The external nodes, each in the earliest round that it can be in."""
+    """The external nodes, each in the earliest round that it can be in. Inversions come first."""
     rounds: list[list[int]] = [[] for _ in range(max(waits, default=0))]
-    for index in _external_nodes(graph):
+    externals = (index for index, node in enumerate(graph.nodes) if node.op in EXTERNAL)
+    for index in sorted(externals, key=lambda index: graph.nodes[index].op is not Op.INVERT):
         rounds[waits[index] - 1].append(index)
     return rounds
 
@@ -120,10 +236,14 @@ def _pieces(graph: Graph, rounds: Sequence[Sequence[int]], waits: Sequence[int])
             if node.op in (Op.ADD, Op.SUB) and nodes[arg].op in (Op.MUL, Op.SQUARE):
                 sums_using[arg].append(index)
 
-    operands = [[arg for index in externals for arg in nodes[index].args] for externals in rounds]
-    elsewhere = set(_external_nodes(graph))
+    def operands(externals: Sequence[int]) -> list[int]:
+        """Without those that the runtime can take where it has left them."""
+        pairs = ((nodes[index].op, nodes[index].args[0]) for index in externals)
+        return list(dict.fromkeys(arg for op, arg in pairs if op is Op.INVERT or nodes[arg].op not in EXTERNAL))
+
+    elsewhere = {index for index, node in enumerate(nodes) if node.op in (*EXTERNAL, *LOGIC)}
     pieces = []
-    for rounds_over, goals in enumerate([*operands, graph.results]):
+    for rounds_over, goals in enumerate([*map(operands, rounds), held_by(_element_outputs(graph))]):
         body = reachable(nodes, goals, stop=elsewhere)
         ready_sums = [total for index in body for total in sums_using[index] if waits[total] <= rounds_over]
         body |= reachable(nodes, ready_sums, stop=elsewhere)
@@ -131,22 +251,3 @@ def _pieces(graph: Graph, rounds: Sequence[Sequence[int]], waits: Sequence[int])
         wanted = {*goals, *(arg for index in body for arg in nodes[index].args)}
         pieces.append(_Piece(goals, body, reads=sorted(wanted - body)))
     return pieces
-
-
-def _leaf(
-    graph: Graph, number: int, piece: _Piece, slots: Mapping[int, int], outputs: Sequence[Parameter]
-) -> tuple[Graph, list[str | int]]:
-    """The piece as a graph of its own, and the arguments for its inputs."""
-    body = sorted(piece.body)
-    moved = {old: new for new, old in enumerate([*piece.reads, *body])}
-    nodes = [Node(Op.INPUT, name=graph.nodes[index].name, span=graph.nodes[index].span) for index in piece.reads]
-    nodes += [graph.nodes[index].renumbered(moved) for index in body]
-
-    inputs = [parameter.renumbered(moved) for parameter in graph.inputs if piece.body.intersection(parameter.nodes)]
-    arguments: list[str | int] = [parameter.name for parameter in inputs]
-    if node_in_slot := {slots[index]: moved[index] for index in piece.reads}:
-        first, last = min(node_in_slot), max(node_in_slot)
-        inputs.append(Parameter("mf_in", tuple(node_in_slot.get(slot) for slot in range(first, last + 1))))
-        arguments.append(first)
-    written = tuple(parameter.renumbered(moved) for parameter in outputs)
-    return Graph(f"mf_part{number}_{graph.name}", tuple(nodes), tuple(inputs), written), arguments

@@ -9,11 +9,12 @@ from typing import Protocol
 
 from mumford.compiler.algebra.field import Element
 from mumford.dsl.diagnostics import Span
+from mumford.dsl.polynomial import Quotient
 
 
 class Op(Enum):
     INPUT = "input"  # a field element that a parameter holds
-    FLAG = "flag"  # a secret bit that a parameter holds; only SELECT reads it
+    FLAG = "flag"  # a secret bit that a parameter holds
     LITERAL = "literal"  # `value`, which is a Fraction unless it is an element outside the prime field
     CONSTANT = "constant"  # the curve constant `symbol`, fixed at build time
     ADD = "add"
@@ -26,10 +27,27 @@ class Op(Enum):
     CONJUGATE = "conjugate"  # over the field below the top one; like the next two, it changes nothing in a prime field
     FROBENIUS = "frobenius"  # the power p^degree
     RESTRICT = "restrict"  # to the subfield of this `degree`: the further coefficients are taken to be 0
+    POWER = "power"  # to the `exponent`; a negative power of 0 is 0
+    SQRT = "sqrt"  # the even square root, or 0 if there is none
+    SQRT_RATIO = "sqrt_ratio"  # of (u, v, z): SQRT of u/v if that is a square, and else of z*u/v
+    IS_ZERO = "is_zero"
+    IS_SQUARE = "is_square"  # 0 is a square
+    SGN0 = "sgn0"  # whether the first coefficient that is not 0 is odd
+    TRUE = "true"
+    FALSE = "false"
+    NOT = "not"
+    AND = "and"
+    OR = "or"
+    XOR = "xor"
 
 
 SUPPLIED = (Op.INPUT, Op.FLAG)  # what a caller supplies: two such nodes differ even if they look alike
 OF_EXTENSIONS = (Op.CONJUGATE, Op.FROBENIUS, Op.RESTRICT)  # linear over the prime field, which they fix
+POWERS = (Op.POWER, Op.SQRT, Op.SQRT_RATIO)
+TESTS = (Op.IS_ZERO, Op.IS_SQUARE, Op.SGN0)  # from an element to a flag
+LOGIC = (Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.XOR)  # from flags to a flag
+FLAGS = (Op.FLAG, *TESTS, *LOGIC)  # all whose value is a flag
+BEYOND_ARITHMETIC = (*POWERS, *TESTS, *LOGIC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +59,16 @@ class Node:
     name: str | None = None  # what the source calls the result; not unique, and not always a C identifier
     span: Span | None = field(default=None, compare=False)
     degree: int = 0
+    exponent: int | Quotient = 0  # a Quotient is a function of `p`
 
     def renumbered(self, moved: Mapping[int, int]) -> "Node":
         args = tuple([moved[arg] for arg in self.args])
-        return Node(self.op, args, self.value, self.symbol, self.name, self.span, self.degree)
+        return Node(self.op, args, self.value, self.symbol, self.name, self.span, self.degree, self.exponent)
 
 
 @dataclass(frozen=True)
 class Parameter:
-    """One argument of a kernel: a flag by value, or a pointer to consecutive field elements.
+    """One argument of a kernel: a flag, or a pointer to consecutive field elements.
 
     `nodes` has the node that each element holds. In an input, None marks an element that is not read: a fixed
     coordinate, or a shared one that an earlier point supplies. Every element of an output is written.
@@ -80,7 +99,10 @@ class Graph:
         return held_by(self.outputs)
 
     def is_flag(self, parameter: Parameter) -> bool:
-        return any(self.nodes[index].op is Op.FLAG for index in held_by([parameter]))
+        return any(self.nodes[index].op in FLAGS for index in held_by([parameter]))
+
+    def has(self, *ops: Op) -> bool:
+        return any(node.op in ops for node in self.nodes)
 
 
 def as_literal(number: Fraction | Element) -> Fraction | Element:

@@ -64,7 +64,7 @@ class Optimiser(Builder):
         if not self.share_sums and self._is_linear(node):
             return super().append(node)
         args = tuple(sorted(node.args)) if node.op in _COMMUTATIVE else node.args
-        return self._share((node.op, args, node.value, node.symbol, node.degree), node)
+        return self._share((node.op, args, node.value, node.symbol, node.degree, node.exponent), node)
 
     def finish(self) -> Graph:
         return prune(super().finish())
@@ -124,7 +124,7 @@ class LiteralOptimiser(Optimiser):
             return Builder.append(self, node)
         assert self.field is not None
         if (number := self._fold(node)) is None:
-            return self._share((node.op, node.args, node.degree), node)
+            return self._share((node.op, node.args, node.degree, node.exponent), node)
         value = node.value
         if value is None:
             value = Fraction(number % self.field.p) if isinstance(number, int) else number

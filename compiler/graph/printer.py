@@ -15,6 +15,18 @@ _SPELLINGS = {
     Op.CONJUGATE: "conj({})",
     Op.FROBENIUS: "{}^(p^{degree})",
     Op.RESTRICT: "{} in Fp{degree}",
+    Op.POWER: "{}^({exponent})",
+    Op.SQRT: "sqrt({})",
+    Op.SQRT_RATIO: "the root of sqrt_ratio({}, {}, {})",
+    Op.IS_ZERO: "is_zero({})",
+    Op.IS_SQUARE: "is_square({})",
+    Op.SGN0: "sgn0({})",
+    Op.TRUE: "true",
+    Op.FALSE: "false",
+    Op.NOT: "not {}",
+    Op.AND: "{} and {}",
+    Op.OR: "{} or {}",
+    Op.XOR: "{} xor {}",
 }
 
 
@@ -45,14 +57,15 @@ def format_graph(graph: Graph) -> str:
         if item.system is not None:
             return f"{item.name}: {item.system}({elements})"
         if graph.is_flag(item):
-            return f"{elements}: flag"
+            return f"{item.name}: flag" + ("" if elements == item.name else f" = {elements}")
         return elements if elements == item.name else f"{item.name} = {elements}"
 
     inputs = ", ".join(map(parameter, graph.inputs))
     outputs = ", ".join(map(parameter, graph.outputs))
     lines = [f"formula {graph.name}({inputs}) -> ({outputs}) {{"]
     for name, node in zip(names, graph.nodes, strict=True):
-        if node.args:
+        if node.op in _SPELLINGS:
             operands = (names[arg] for arg in node.args)
-            lines.append(f"    {name} = {_SPELLINGS[node.op].format(*operands, degree=node.degree)}")
+            value = _SPELLINGS[node.op].format(*operands, degree=node.degree, exponent=node.exponent)
+            lines.append(f"    {name} = {value}")
     return "\n".join([*lines, "}"])

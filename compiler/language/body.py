@@ -4,20 +4,23 @@ The graph is the body as written: only arithmetic on integer literals is folded.
 must be in the namespace already. The size of a call is checked against the limit before it is inlined.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from mumford.compiler.graph.builder import Builder
+from mumford.compiler.graph.builder import LEAST_LOOPED_POWER, Builder
 from mumford.compiler.graph.nodes import Op, Parameter
+from mumford.compiler.language.built_in import CHOICES, CONNECTIVES, OF_ELEMENTS, FlagNode
 from mumford.compiler.language.constants import Constants, symbols_in
 from mumford.compiler.language.formula import Assigned, Formula, Namespace, Operand
 from mumford.compiler.language.system import System
 from mumford.dsl import limits, syntax
 from mumford.dsl.diagnostics import MumfordError, Span, did_you_mean, warn
-from mumford.dsl.expressions import calculate, exponent
+from mumford.dsl.expressions import calculate, exponent_in_p
 from mumford.dsl.foreign import bare_number
-from mumford.dsl.syntax import Expr, Kind, text_of
+from mumford.dsl.polynomial import Quotient
+from mumford.dsl.syntax import CONDITIONS, Expr, Kind, text_of
+from mumford.dsl.tokens import NOT
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,11 @@ class PointNodes:
     nodes: tuple[int, ...]
 
 
-Value = int | PointNodes  # a field element is the index of its node
+Value = int | FlagNode | PointNodes  # a field element is the index of its node
 Result = Value | tuple[Value, ...]
 
 _OPS = {Kind.ADD: Op.ADD, Kind.SUB: Op.SUB, Kind.MUL: Op.MUL, Kind.NEG: Op.NEG}
-_CHOICES = ("select", "swap")
-_AUTOMORPHISMS: dict[str, Callable[[Builder, int], int]] = {"conj": Builder.conjugate, "frobenius": Builder.frobenius}
+POWER_IN_P = 64  # operations, as the limit counts them. Any other long power counts one for each bit.
 
 # A header's `constant a` gives its coordinate that very name, which no body can spell, and the constant's value.
 # Callers need not know, since every point that fits the header's numbers has the same value there.
@@ -90,7 +92,15 @@ class BodyReader:
 
     def _written(self, operand: Operand) -> tuple[int, ...]:
         """The values that an operand's names have now."""
+        if operand.is_flag and operand.name in self.flags:
+            return (self.flags[operand.name],)
+        if operand.is_flag and operand.name in self.values:
+            message = f"the output `{operand.name}` is a flag, and is given an element"
+            raise MumfordError(message, operand.span, "a flag comes from a test, such as `a == b` or `is_zero(a)`")
         for name in operand.coordinates:
+            if name in self.flags:
+                hint = None if operand.system else f"declare it as `{name}: flag`"
+                raise MumfordError(f"the output `{name}` is an element, and is given a flag", operand.span, hint)
             if isinstance(name, str) and name not in self.values:
                 hint = did_you_mean(name, (assigned.name for assigned in self.assignments))
                 if name in self.visible:
@@ -119,12 +129,19 @@ class BodyReader:
                     self._assign(_name_of(name), node, statement.span)
             elif isinstance(value, PointNodes):
                 self._assign_point(_name_of(target), value, statement.span)
+            elif isinstance(value, FlagNode):
+                self._assign_flag(_name_of(target), value.node, statement.span)
             else:
                 self._assign(_name_of(target), value, statement.span)
 
     def _assign(self, name: str, node: int, span: Span) -> None:
         self.flags.pop(name, None)
         self.values[name] = self.builder.label(node, name)
+        self.assignments.append(Assigned(name, node, span))
+
+    def _assign_flag(self, name: str, node: int, span: Span) -> None:
+        self.values.pop(name, None)
+        self.flags[name] = self.builder.label(node, name)
         self.assignments.append(Assigned(name, node, span))
 
     def _assign_point(self, name: str, point: PointNodes, span: Span) -> None:
@@ -158,10 +175,12 @@ class BodyReader:
         if isinstance(callee, Formula):
             wanted = [o.is_flag or o.system is not None for o in callee.inputs]
             signature = ", ".join(operand.name for operand in callee.inputs)
-        elif call.name in _CHOICES:
-            wanted, signature = [True, False, False], "flag, a, b"
-        elif call.name in _AUTOMORPHISMS:
-            wanted, signature = [False], "a"
+        elif call.name in CHOICES:
+            wanted, signature = [name == "flag" for name in CHOICES[call.name]], ", ".join(CHOICES[call.name])
+        elif built_in := OF_ELEMENTS.get(call.name):
+            wanted, signature = [False] * len(built_in.parameters), ", ".join(built_in.parameters)
+        elif call.name in NOT:
+            wanted, signature = [False], "flag"
         elif call.name in self.values or call.name in self.visible:
             raise MumfordError("an operator is missing here", call.span, f"for a product, write `{call.name}*(...)`")
         else:
@@ -183,9 +202,18 @@ class BodyReader:
         if expr.kind is Kind.RATIO:
             raise MumfordError("a ratio belongs in a `coordinates` block", expr.span)
 
+        if expr.kind in CONDITIONS:
+            return self._condition(expr, expr.kind, results)
+
         nodes = [_as_element(result, arg) for result, arg in zip(results, expr.args, strict=False)]
         numbers = [number for node in nodes if (number := self.literal_of(node)) is not None]
-        power = [exponent(expr)] if expr.kind is Kind.POWER else []
+        power = []
+        if expr.kind is Kind.POWER:
+            exponent = self._exponent(expr)
+            if not isinstance(exponent, int) or (abs(exponent) >= LEAST_LOOPED_POWER and not numbers):
+                self._spend(exponent.bit_length() if isinstance(exponent, int) else POWER_IN_P, expr.span)
+                return self.builder.looped_power(nodes[0], exponent)
+            power = [exponent]
         if expr.kind is Kind.DIV or (power and power[0] < 0):
             # Left unfolded even for literals, so that a divisor which is 0 modulo p is seen when p is known.
             if self.literal_of(nodes[-1]) == 0:
@@ -205,6 +233,31 @@ class BodyReader:
         self._spend(len(self.builder.nodes) - before, expr.span)
         return result
 
+    def _exponent(self, power: Expr) -> int | Quotient:
+        exponent = exponent_in_p(power)
+        if not isinstance(exponent, int) and any("p" in names for names in (self.values, self.flags, self.visible)):
+            hint = "in an exponent `p` is the prime, unless something else has that name, so rename this `p`"
+            raise MumfordError("an exponent must be an integer, and here `p` is not one", power.args[1].span, hint)
+        return exponent
+
+    def _condition(self, expr: Expr, kind: Kind, results: Sequence[Result]) -> FlagNode:
+        self._spend(1, expr.span)
+        builder, operands = self.builder, list(zip(results, expr.args, strict=True))
+        if kind in CONNECTIVES:
+            return FlagNode(builder.operation(CONNECTIVES[kind], *(_as_flag(*operand) for operand in operands)))
+        if any(isinstance(result, FlagNode) for result in results):
+            differ = builder.operation(Op.XOR, *(self._compared_flag(*operand) for operand in operands))
+            return FlagNode(differ if kind is Kind.DIFFERENT else builder.operation(Op.NOT, differ))
+        left, right = (_as_element(*operand) for operand in operands)
+        same = builder.operation(Op.IS_ZERO, left if self.literal_of(right) == 0 else builder.sub(left, right))
+        return FlagNode(same if kind is Kind.SAME else builder.operation(Op.NOT, same))
+
+    def _compared_flag(self, result: Result, expr: Expr) -> int:
+        """A flag can be compared with 0 or 1 too, as in `sgn0(y) == 1`."""
+        if isinstance(result, int) and (number := self.literal_of(result)) in (0, 1):
+            return self.builder.operation(Op.TRUE if number else Op.FALSE)
+        return _as_flag(result, expr)
+
     def literal_of(self, node: int) -> Fraction | None:
         return self.builder.nodes[node].value
 
@@ -217,13 +270,13 @@ class BodyReader:
     def _lookup(self, expr: Expr) -> Value:
         if expr.name in self.values:
             return self.values[expr.name]
+        if expr.name in self.flags:
+            return FlagNode(self.flags[expr.name])
         if expr.name in self.visible:
             return self.builder.constant(expr.name)
         if expr.name in self.points or expr.name in self.outputs:
             return self._point(expr)
-        if expr.name in self.flags:
-            raise MumfordError(f"`{expr.name}` is a flag, which only `select` and `swap` can read", expr.span)
-        hint = did_you_mean(expr.name, [*self.visible, *self.values])
+        hint = did_you_mean(expr.name, [*self.visible, *self.values, *self.flags])
         fallback = f"assign it first, or declare it with `constant {expr.name}`"
         if expr.name == "i":
             fallback += ', or adjoin it with --extension "i^2 + 1"'
@@ -239,9 +292,12 @@ class BodyReader:
             raise MumfordError(f"there is no point `{expr.name}`", expr.span, did_you_mean(expr.name, self.points))
         return self.points[expr.name]
 
-    def _flag(self, expr: Expr) -> int:
-        if expr.kind is not Kind.NAME or expr.name not in self.flags:
-            raise MumfordError("expected a flag", expr.span, "declare one among the inputs, as `bit: flag`")
+    def _flag(self, expr: Expr, evaluated: Iterator[Result]) -> int:
+        """An argument that must be a flag. Any but a name is the next of `evaluated`."""
+        if expr.kind is not Kind.NAME:
+            return _as_flag(next(evaluated), expr)
+        if expr.name not in self.flags:
+            raise _no_flag(expr)
         return self.flags[expr.name]
 
     def _call(self, call: Expr, results: list[Result]) -> Result:
@@ -249,17 +305,14 @@ class BodyReader:
         if isinstance(callee, System):
             self.namespace.system(call, self.constants.family)
             return PointNodes(callee, tuple(_as_element(r, arg) for r, arg in zip(results, call.args, strict=True)))
-        if not isinstance(callee, Formula) and call.name in _AUTOMORPHISMS:
-            self._spend(1, call.span)
-            return _AUTOMORPHISMS[call.name](self.builder, _as_element(results[0], call.args[0]))
         if not isinstance(callee, Formula):
-            return self._choose(call, self._flag(call.args[0]), results)
+            return self._built_in(call, results)
 
         evaluated = iter(results)
         arguments: list[tuple[int, ...]] = []
         for operand, arg, by_name in zip(callee.inputs, call.args, self._by_name(call), strict=True):
             if operand.is_flag:
-                arguments.append((self._flag(arg),))
+                arguments.append((self._flag(arg, evaluated),))
             elif operand.system:
                 arguments.append(_as_point(self._point(arg) if by_name else next(evaluated), operand.system, arg.span))
             else:
@@ -273,8 +326,17 @@ class BodyReader:
         if self.depth > limits.NESTING:
             raise MumfordError(f"calls nest deeper than the limit of {limits.NESTING}", call.span)
         outputs = self.inline(callee, arguments, self._symbols(callee, call.span))
-        values = [PointNodes(o.system, n) if o.system else n[0] for o, n in zip(callee.outputs, outputs, strict=True)]
+        values = [_value_of(*output) for output in zip(callee.outputs, outputs, strict=True)]
         return values[0] if len(values) == 1 else tuple(values)
+
+    def _built_in(self, call: Expr, results: list[Result]) -> Result:
+        if call.name in NOT:
+            return self._condition(call, Kind.NOT, results)
+        if call.name in CHOICES:
+            return self._choose(call, iter(results))
+        self._spend(1, call.span)
+        nodes = (_as_element(result, arg) for result, arg in zip(results, call.args, strict=True))
+        return OF_ELEMENTS[call.name].build(self.builder, *nodes)
 
     def _doubt_subfield(self, callee: Formula, operand: Operand, argument: int, span: Span) -> None:
         """An argument that comes from a whole input is cut short. A conjugate on the way may make it a norm, though."""
@@ -322,20 +384,40 @@ class BodyReader:
                 ):
                     raise MumfordError(f"{needs} the one that an earlier point has", arg.span)
 
-    def _choose(self, call: Expr, flag: int, results: list[Result]) -> Result:
-        a, b = (_as_value(result, arg) for result, arg in zip(results, call.args[1:], strict=True))
+    def _choose(self, call: Expr, evaluated: Iterator[Result]) -> Result:
+        args = dict(zip(CHOICES[call.name], call.args, strict=True))
+        choices: list[Value] = []
+        for name, arg in args.items():
+            if name == "flag":
+                flag = self._flag(arg, evaluated)
+            else:
+                choices.append(_as_value(next(evaluated), arg))
+        a, b = choices
         chosen: list[Value] = []
-        for if_clear, if_set in [(a, b)] if call.name == "select" else [(a, b), (b, a)]:
+        for if_clear, if_set in [(a, b), (b, a)] if call.name == "swap" else [(a, b)]:
             if isinstance(if_clear, PointNodes):
                 pairs = zip(if_clear.nodes, _as_point(if_set, if_clear.system, call.span), strict=True)
                 chosen.append(PointNodes(if_clear.system, tuple(self._select(flag, *pair, call) for pair in pairs)))
+            elif isinstance(if_clear, FlagNode):
+                chosen.append(self._select_flag(flag, if_clear.node, _as_flag(if_set, args["b"]), call))
             else:
-                chosen.append(self._select(flag, if_clear, _as_element(if_set, call.args[2]), call))
+                chosen.append(self._select(flag, if_clear, _as_element(if_set, args["b"]), call))
         return chosen[0] if len(chosen) == 1 else tuple(chosen)
 
     def _select(self, flag: int, if_clear: int, if_set: int, call: Expr) -> int:
         self._spend(1, call.span)
         return self.builder.select(flag, if_clear, if_set)
+
+    def _select_flag(self, flag: int, if_clear: int, if_set: int, call: Expr) -> FlagNode:
+        self._spend(3, call.span)
+        change = self.builder.operation(Op.AND, flag, self.builder.operation(Op.XOR, if_clear, if_set))
+        return FlagNode(self.builder.operation(Op.XOR, if_clear, change))
+
+
+def _value_of(operand: Operand, nodes: tuple[int, ...]) -> Value:
+    if operand.system:
+        return PointNodes(operand.system, nodes)
+    return FlagNode(nodes[0]) if operand.is_flag else nodes[0]
 
 
 def _unbracketed(exprs: tuple[Expr, ...]) -> tuple[Expr, ...]:
@@ -358,9 +440,22 @@ def _as_value(result: Result, expr: Expr) -> Value:
 def _as_element(result: Result, expr: Expr) -> int:
     if isinstance(result, int):
         return result
-    _as_value(result, expr)
+    if isinstance(_as_value(result, expr), FlagNode):
+        hint = f"to make it 0 or 1, write `select({text_of(expr.span)}, 0, 1)`"
+        raise MumfordError(f"`{text_of(expr.span)}` is a flag, where a field element is needed", expr.span, hint)
     hint = "compute with its coordinates, or call a formula"
     raise MumfordError(f"`{text_of(expr.span)}` is a point, where a field element is needed", expr.span, hint)
+
+
+def _as_flag(result: Result, expr: Expr) -> int:
+    if not isinstance(result, FlagNode):
+        raise _no_flag(expr)
+    return result.node
+
+
+def _no_flag(expr: Expr) -> MumfordError:
+    hint = "compute one, as with `a == b`, or declare one among the inputs, as `bit: flag`"
+    return MumfordError("expected a flag", expr.span, hint)
 
 
 def _as_point(result: Result, system: System, span: Span) -> tuple[int, ...]:

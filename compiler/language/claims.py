@@ -18,6 +18,8 @@ from mumford.dsl.syntax import Expr, Kind, text_of
 
 Terms = tuple[Term, ...]
 
+SOME_POINT = "some_point"  # in `computes`, it says only that an output is on the curve
+
 
 class Claims:
     """The `computes` and `given` clauses, as integer combinations of the input points."""
@@ -37,6 +39,7 @@ class Claims:
         self.given: dict[str, Terms] = {}
         self.degrees: dict[str, tuple[Degree, ...]] = {}
         self.computes: dict[str, Terms] = {}
+        self.on_curve: list[str] = []
         self.given_elements: list[Meaning] = []
         self.computed_elements: list[Meaning] = []
 
@@ -60,13 +63,19 @@ class Claims:
 
         computes = [e for clause in block.clauses if isinstance(clause, syntax.Computes) for e in clause.equations]
         output_points = [operand.name for operand in outputs if operand.system]
-        elements = [operand.name for operand in outputs if not operand.system]
+        elements = [operand.name for operand in outputs if not (operand.system or operand.is_flag)]
         for equation in computes:
             left = _without(elements, self.computed_elements)
             if _is_about(equation, elements, output_points) and not self._names_a_point(equation.right, constants):
                 self.computed_elements.append(read_meaning(equation, left, "a field output", constants))
                 continue
-            name = _subject(equation.left, [o for o in output_points + left if o not in self.computes], "an output")
+            described = [*self.computes, *self.on_curve]
+            if equation.right.kind is Kind.NAME and equation.right.name == SOME_POINT and SOME_POINT not in self.points:
+                name = _subject(equation.left, [o for o in output_points if o not in described], "an output point")
+                _require_faithful(next(o for o in outputs if o.system and o.name == name), equation)
+                self.on_curve.append(name)
+                continue
+            name = _subject(equation.left, [o for o in output_points + left if o not in described], "an output")
             terms = self._terms(equation.right)
             if any(_leaves_curve(term) for term in terms) and len({term.maps for term in terms}) > 1:
                 raise MumfordError("a map onto another curve must apply to the whole combination", equation.span)
@@ -78,8 +87,8 @@ class Claims:
             else:
                 self.computed_elements.append(Meaning((name,), (Quotient(ZERO),), is_ratio=False))
         for operand in outputs:
-            if operand.system and operand.name not in self.computes:
-                hint = f"add a clause such as `computes {operand.name} = {' + '.join(self.points[:2]) or 'P'}`"
+            if operand.system and operand.name not in (*self.computes, *self.on_curve):
+                hint = f"add a clause such as `computes {operand.name} = {' + '.join(self.points[:2]) or SOME_POINT}`"
                 raise MumfordError(f"nothing says which point `{operand.name}` is", operand.span, hint)
 
         self.text = ", ".join(text_of(equation.span) for equation in computes)
@@ -142,6 +151,12 @@ class Claims:
                     raise MumfordError("a map onto another curve cannot be composed with other maps", expr.span)
                 return tuple(replace(term, maps=(*term.maps, found)) for term in terms)
         raise _not_a_combination(expr)
+
+
+def _require_faithful(output: Operand, equation: syntax.Equation) -> None:
+    if output.system and not output.system.is_faithful:
+        message = f"`{SOME_POINT}` needs coordinates that determine the point, and those of {output.system} do not"
+        raise MumfordError(message, equation.span)
 
 
 def _not_a_combination(expr: Expr) -> MumfordError:

@@ -13,11 +13,12 @@ from mumford.compiler.algebra.equations import Condition, Unsolvable, solve, sol
 from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.algebra.tower import Tower
 from mumford.compiler.graph.cost import Known, when_known
-from mumford.compiler.graph.evaluate import recompute
-from mumford.compiler.graph.nodes import Graph, Node, Op
+from mumford.compiler.graph.evaluate import NoInteger, exponent_of, recompute
+from mumford.compiler.graph.nodes import FLAGS, Graph, Node, Op
 from mumford.compiler.groups.family import Family
 from mumford.compiler.groups.group import Group, Match, NotInFamily, Point
-from mumford.compiler.language.scope import variable_among
+from mumford.compiler.language.scope import expand_over, variable_among
+from mumford.compiler.language.searches import TESTS, NotFound, Search
 from mumford.dsl import limits, syntax
 from mumford.dsl.diagnostics import MumfordError, Source, Span
 from mumford.dsl.expressions import difference, expand
@@ -45,6 +46,7 @@ class Constants:
     family: Family | None = None
     names: tuple[str, ...] = ()  # each after those that its definition uses
     conditions: tuple[Condition, ...] = ()  # definitions and assumptions
+    searches: tuple[Search, ...] = ()  # no condition and no other search uses what one finds
 
     @property
     def assumptions(self) -> tuple[Condition, ...]:
@@ -77,15 +79,37 @@ class Constants:
                 raise MumfordError(f"the constant `{name.text}` is declared already", name.span, hint)
             names.append(name.text)
             _check_size(names, name.span)
+        if search := self._search_in(line):
+            return replace(self, names=tuple(names), searches=(*self.searches, search))
         for equation in line.equations:
             value = difference(equation, lambda expr: variable_among(expr, names))
+            self._refuse_found(value.names, equation.span)
             if isinstance(line, syntax.Constant):
                 conditions.append(Condition(value, equation.span, tuple(names[len(self.names) :]), is_definition=True))
             else:
                 alone = (equation.left.name,) if equation.left.kind is Kind.NAME else ()
                 conditions.append(Condition(value, equation.span, alone))
             _check_size(conditions, equation.span)
-        return Constants(self.family, tuple(names), tuple(conditions))
+        return replace(self, names=tuple(names), conditions=tuple(conditions))
+
+    def _search_in(self, line: syntax.Constant | syntax.Assume) -> Search | None:
+        """If the line is `constant Z = find_z_sswu(a, b)`, or the like."""
+        if not isinstance(line, syntax.Constant) or len(line.names) != 1 or len(line.equations) != 1:
+            return None
+        name, call = line.names[0].text, line.equations[0].right
+        if line.equations[0].left.name != name or call.kind is not Kind.CALL or call.name not in TESTS:
+            return None
+        test = TESTS[call.name]
+        if len(call.args) != len(test.parameters):
+            raise MumfordError(f"expected {call.name}({', '.join(test.parameters)})", call.span)
+        search = Search(name, test, tuple(expand_over(arg, self.names) for arg in call.args), call.span)
+        self._refuse_found(search.needs, call.span)
+        return search
+
+    def _refuse_found(self, used: Collection[str], span: Span) -> None:
+        for search in (search for search in self.searches if search.name in used):
+            hint = "compute with it in the body, where arithmetic on constants is free"
+            raise MumfordError(f"`{search.name}` is found by a search, so only a body can use it", span, hint)
 
     def _hiding(self, name: str) -> "Constants":
         """With a variable of the extension under another name, so that it yields to the user's own constant."""
@@ -93,17 +117,21 @@ class Constants:
         while hidden in self.names:
             hidden += "'"
         names = tuple(hidden if other == name else other for other in self.names)
-        return Constants(self.family, names, tuple(condition.rename({name: hidden}) for condition in self.conditions))
+        conditions = tuple(condition.rename({name: hidden}) for condition in self.conditions)
+        searches = tuple(search.rename({name: hidden}) for search in self.searches)
+        return Constants(self.family, names, conditions, searches)
 
     def keeping(self, used: Iterable[str]) -> "Constants":
         """Without the declared constants that neither `used` nor an assumption needs."""
         needed = {*used, *(self.family.constants if self.family else ())}
         needed.update(name for condition in self.assumptions for name in condition.names)
+        searches = tuple(search for search in self.searches if search.name in needed)
+        needed.update(name for search in searches for name in search.needs)
         for condition in reversed(self.conditions):
             if condition.is_definition and needed.intersection(condition.determines):
                 needed.update(condition.names)
         conditions = (c for c in self.conditions if not c.is_definition or needed.intersection(c.determines))
-        return Constants(self.family, tuple(name for name in self.names if name in needed), tuple(conditions))
+        return Constants(self.family, tuple(name for name in self.names if name in needed), tuple(conditions), searches)
 
     def merge(self, other: "Constants", span: Span) -> tuple["Constants", dict[str, str]]:
         """Take in the constants and assumptions of something defined elsewhere. Also returns their new names.
@@ -129,10 +157,12 @@ class Constants:
         present = {condition.value for condition in self.conditions}
         conditions = (*self.conditions, *(condition for condition in incoming if condition.value not in present))
         _check_size(max(names, conditions, key=len), span)
-        return Constants(self.family or other.family, tuple(names), conditions), symbols
+        searches = tuple(dict.fromkeys([*self.searches, *(search.rename(symbols) for search in other.searches)]))
+        return Constants(self.family or other.family, tuple(names), conditions, searches), symbols
 
-    def _definition(self, name: str, symbols: Mapping[str, str]) -> list[Quotient]:
-        return [c.value.rename(symbols) for c in self.conditions if c.is_definition and name in c.determines]
+    def _definition(self, name: str, symbols: Mapping[str, str]) -> list[Quotient | Search]:
+        values = (c.value.rename(symbols) for c in self.conditions if c.is_definition and name in c.determines)
+        return [*values, *(search.rename(symbols) for search in self.searches if search.name == name)]
 
     def solve(
         self, field: Field, curve: Group[Point] | None = None, values: Values | None = None
@@ -148,7 +178,19 @@ class Constants:
             solution = solve(steps, known | of_curve, field)
         except Unsolvable as error:
             raise self._blame(error.condition, matches, field) from None
-        return {name: value for name, value in solution.items() if name not in of_curve}
+        return self.with_found({name: value for name, value in solution.items() if name not in of_curve}, field, known)
+
+    def with_found(
+        self, values: Mapping[str, Element], field: Field, given: Collection[str] = ()
+    ) -> dict[str, Element]:
+        """With what each search finds from these values, unless that is one of the `given`. Raises Mismatch."""
+        found = dict(values)
+        for search in (search for search in self.searches if search.needs <= values.keys()):
+            try:
+                found[search.name] = search.value(field, values, values[search.name] if search.name in given else None)
+            except NotFound as error:
+                raise Mismatch(error.message, error.span, error.hint) from None
+        return found
 
     def _variables_in(self, field: Field) -> dict[str, Element]:
         """The constants that are its variables. So is one of the same name that nothing else would give a value."""
@@ -191,7 +233,7 @@ class Constants:
         """Random values for the rest that meet every condition. Raises Unsolvable if this draw has none."""
         known = known or {}
         unknowns = tuple(name for name in self.names if name not in known)
-        return solve(solving_order(self.conditions, unknowns), known, field, rng)
+        return self.with_found(solve(solving_order(self.conditions, unknowns), known, field, rng), field, known)
 
     def bind(
         self,
@@ -208,6 +250,10 @@ class Constants:
         for index, (node, when) in enumerate(zip(graph.nodes, when_known(graph), strict=True)):
             if node.op is Op.RESTRICT:
                 _require_subfield(field, node)
+            if node.op is Op.POWER:
+                nodes[index] = node = _with_integer_exponent(field, node)
+            if node.op is Op.SQRT_RATIO:
+                _require_non_square(field, nodes[node.args[2]], node)
             if when is Known.AT_RUN_TIME:
                 continue
             if node.symbol is not None and node.symbol not in constants:
@@ -215,7 +261,9 @@ class Constants:
             if node.op is Op.INVERT and known[node.args[0]] == 0 and not may_invert_zero:
                 raise Mismatch(f"this divides by a constant that is 0 modulo p = {field.p}", node.span)
             recompute([(index, node)], known, field, constants)
-            if node.op is not Op.LITERAL:
+            if node.op in FLAGS:
+                nodes[index] = Node(Op.FALSE if known[index] == 0 else Op.TRUE, name=node.name, span=node.span)
+            elif node.op is not Op.LITERAL:
                 # The inverse of a written number stays a fraction, since halving is cheaper than a product.
                 divisor = graph.nodes[node.args[0]].value if node.op is Op.INVERT else None
                 value = 1 / divisor if divisor is not None and known[index] != 0 else field.literal(known[index])
@@ -225,7 +273,9 @@ class Constants:
     def _unbound(self, symbol: str, solved: Collection[str], span: Span | None) -> Mismatch:
         """Blame the undefined constants from which `symbol` would be derived."""
         derived = {name for condition in self.conditions if condition.is_definition for name in condition.determines}
-        sources = Constants(None, self.names, tuple(c for c in self.conditions if c.is_definition)).keeping([symbol])
+        derived.update(search.name for search in self.searches)
+        definitions = tuple(condition for condition in self.conditions if condition.is_definition)
+        sources = Constants(None, self.names, definitions, self.searches).keeping([symbol])
         missing = [name for name in sources.names if name not in solved and name not in derived] or [symbol]
         options = " ".join(f"--set {name}=VALUE" for name in missing)
         return Mismatch(f"the constant `{missing[0]}` has no value", span, f"give a curve file, or {options}")
@@ -240,6 +290,19 @@ def _require_subfield(field: Field, node: Node) -> None:
     if node.degree not in field.subfield_degrees and node.degree % field.degree:
         levels = ", ".join(f"Fp{degree if degree > 1 else ''}" for degree in field.subfield_degrees)
         raise Mismatch(f"the extension has no level of degree {node.degree}", node.span, f"its levels are {levels}")
+
+
+def _with_integer_exponent(field: Field, power: Node) -> Node:
+    try:
+        return replace(power, exponent=exponent_of(power, field.p))
+    except NoInteger as error:
+        raise Mismatch(error.message, error.span, error.hint) from None
+
+
+def _require_non_square(field: Field, z: Node, root: Node) -> None:
+    if z.value is None or field.is_square(field.of(z.value, z.span)):
+        hint = "`constant Z = non_square()` declares one"
+        raise Mismatch("the last argument of `sqrt_ratio` must be a constant that is no square", root.span, hint)
 
 
 def _check_size(items: Collection[object], span: Span) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from mumford.compiler.algebra.field import Field
 from mumford.compiler.algebra.tower import Tower
 from mumford.compiler.graph.cost import Cost, count
-from mumford.compiler.graph.nodes import Graph, Op
+from mumford.compiler.graph.nodes import TESTS, Graph, Op
 from mumford.compiler.groups.family import Family
 from mumford.compiler.groups.group import Group, Point
 from mumford.compiler.language.constants import Constants, Mismatch, Values
@@ -86,7 +86,7 @@ class Formula:
     authors: str
     inputs: tuple[Operand, ...]
     outputs: tuple[Operand, ...]
-    computes: Mapping[str, tuple[Term, ...]]  # for each output point
+    computes: Mapping[str, tuple[Term, ...]]  # for each output point, but those of `on_curve`
     given_elements: tuple[Meaning, ...]  # of the field inputs that stand for constants
     computed_elements: tuple[Meaning, ...]  # of the field outputs that are said to be constants, such as 0
     given: Mapping[str, tuple[Term, ...]]  # for each input point that depends on the others
@@ -103,6 +103,7 @@ class Formula:
     syntax: syntax.Formula
     namespace: "Namespace"
     written: "Formula | None" = None  # the one in the source, if the compiler has rewritten its graph
+    on_curve: tuple[str, ...] = ()  # the outputs that are only said to be some point
 
     def __repr__(self) -> str:
         return f"<formula {self.name} at {self.span}>"
@@ -141,6 +142,11 @@ class Formula:
     @property
     def flags(self) -> tuple[str, ...]:
         return tuple(operand.name for operand in self.inputs if operand.is_flag)
+
+    @cached_property
+    def has_tests(self) -> bool:
+        """Whether it computes flags from values."""
+        return self.graph.has(*TESTS)
 
     @property
     def vanishing(self) -> tuple[str, ...]:

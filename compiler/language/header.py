@@ -21,7 +21,7 @@ from mumford.dsl.syntax import Kind
 
 C = TypeVar("C")
 
-COST_UNITS = ("M", "S", "D", "I", "a")
+COST_UNITS = ("M", "S", "D", "I", "E", "a")
 SUBFIELD = re.compile(r"Fp([1-9][0-9]?)?")
 
 
@@ -70,6 +70,7 @@ def make_formula(block: syntax.Formula, namespace: Namespace) -> Formula:
         depth=reader.depth,
         syntax=block,
         namespace=namespace,
+        on_curve=tuple(claims.on_curve),
     )
 
 
@@ -150,8 +151,6 @@ def _check_names(block: syntax.Formula, inputs: Sequence[Operand], outputs: Sequ
     if not outputs:
         raise MumfordError(f"`{block.name.text}` has no output", block.name.span)
     for operand in outputs:
-        if operand.is_flag:
-            raise MumfordError("a flag cannot be an output", operand.span)
         if operand.subfield:
             raise MumfordError("only an input can be declared to lie in a subfield", operand.span)
     for operand in inputs:
@@ -183,7 +182,7 @@ def _stated_cost(block: syntax.Formula) -> dict[str, int] | None:
         if unit is None and number == 0:
             continue
         if unit is None or unit.text not in COST_UNITS:
-            hint = "the units are M, S, D, I and a, as in `costs 3M + 5S + 1D`"
+            hint = "the units are M, S, D, I, E and a, as in `costs 3M + 5S + 1D`"
             raise MumfordError("expected a unit of cost", unit.span if unit else clauses[0].span, hint)
         cost[unit.text] = cost.get(unit.text, 0) + number
     return cost

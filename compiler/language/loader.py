@@ -14,6 +14,7 @@ from pathlib import Path
 
 from mumford.compiler.algebra.field import Field
 from mumford.compiler.algebra.tower import Tower
+from mumford.compiler.graph.nodes import BEYOND_ARITHMETIC
 from mumford.compiler.language.formula import Definition, Formula, Namespace
 from mumford.compiler.language.module import define
 from mumford.compiler.language.system import System
@@ -55,13 +56,17 @@ class Definitions:
         return found
 
     def formulas_over(self, system: System) -> tuple[Formula, ...]:
-        """The formulas with a point in this very system: the user's, then the shipped ones that they do not shadow."""
+        """The formulas with a point in this very system: the user's, then the shipped ones that they do not shadow.
+
+        Only those of plain arithmetic, since no other can fill a role or stand in for another.
+        """
         candidates = [definition for found in self._names.imported.values() for definition in found]
         if system.span.source.path in map(_shown, _shipped_texts()):
             mention = re.compile(rf":\s*{re.escape(system.name)}\(")
             for path in (path for path, text in _shipped_texts().items() if mention.search(text)):
                 candidates += [d for name, d in _shipped_file(path).own.items() if name not in self._names.imported]
-        return tuple(d for d in candidates if isinstance(d, Formula) and system in d.symbols)
+        formulas = (d for d in candidates if isinstance(d, Formula) and system in d.symbols)
+        return tuple(formula for formula in formulas if not formula.graph.has(*BEYOND_ARITHMETIC))
 
     def shipped(self, folder: str = "") -> tuple[Formula, ...]:
         return load([SHIPPED / folder]).formulas

@@ -130,4 +130,5 @@ def _calls(line: Named) -> Iterator[syntax.Expr]:
         roots += [parameter.type for parameter in (*line.inputs, *line.outputs) if parameter.type]
         roots += [e.right for c in line.clauses if isinstance(c, syntax.Computes | syntax.Given) for e in c.equations]
         roots += [expr for s in _each(line.body, syntax.Assignment) for expr in (*s.targets, *s.values)]
+        roots += [expr for statement in _each(line.body, syntax.Return) for expr in statement.values]
     yield from (expr for root in roots for expr in syntax.walk(root) if expr.kind is Kind.CALL)

@@ -36,23 +36,30 @@ def _flattened(values: Sequence[Expr]) -> tuple[Expr, ...]:
     return tuple(item for v in values for item in (v.args if v.kind in (Kind.TUPLE, Kind.RATIO) else (v,)))
 
 
+def _coordinates(output: syntax.Parameter) -> tuple[Expr, ...]:
+    """There are none unless it is a point."""
+    return output.type.args if output.type else ()
+
+
 def _elements(output: syntax.Parameter) -> tuple[Expr, ...]:
     """A name for each field element of an output, with `_` for a coordinate that the header fixes."""
-    if output.type is None:
+    if not _coordinates(output):
         return (Expr(Kind.NAME, output.name.span, name=output.name.text),)
-    return tuple(arg if arg.kind is Kind.NAME else Expr(Kind.NAME, arg.span, name="_") for arg in output.type.args)
+    return tuple(arg if arg.kind is Kind.NAME else Expr(Kind.NAME, arg.span, name="_") for arg in _coordinates(output))
 
 
 def _named(outputs: Sequence[syntax.Parameter]) -> tuple[Expr, ...]:
     """The elements that a body must assign, each once."""
-    written = (arg for output in outputs for arg in (output.type.args if output.type else _elements(output)))
+    written = (arg for output in outputs for arg in (_coordinates(output) or _elements(output)))
     return tuple({arg.name: arg for arg in written if arg.kind is Kind.NAME}.values())
 
 
 def _targets(statement: syntax.Return, values: Sequence[Expr], outputs: Sequence[syntax.Parameter]) -> tuple[Expr, ...]:
     """The outputs as whole points, or else element by element, whichever the number of values fits."""
     whole = tuple(
-        replace(output.type, args=_elements(output), span=statement.span) if output.type else _elements(output)[0]
+        replace(output.type, args=_elements(output), span=statement.span)
+        if output.type and _coordinates(output)
+        else _elements(output)[0]
         for output in outputs
     )
     has_call = any(value.kind is Kind.CALL for value in values)  # which may give several values

@@ -17,6 +17,7 @@ from mumford.compiler.graph.builder import Builder
 from mumford.compiler.graph.nodes import SUPPLIED, Graph, Node, Op, held_by, reachable, use_counts
 from mumford.compiler.graph.optimise import is_dyadic, optimise
 from mumford.dsl.diagnostics import Span
+from mumford.dsl.polynomial import Quotient
 
 LARGEST = 1 << 16  # a larger literal is a constant like any other, and not a coefficient
 ONE = 0  # the cell that holds 1
@@ -32,7 +33,8 @@ class Cell:
     coefficients: tuple[Fraction, ...] = ()
     leaf: Node | None = None  # an input or a constant
     place: int | None = None  # of an input in the graph, which tells it from others of its name
-    degree: int = 0  # as in a Node
+    degree: int = 0  # as in a Node, like the next
+    exponent: int | Quotient = 0
     name: str | None = field(default=None, compare=False)
     span: Span | None = field(default=None, compare=False)  # of an inversion, in case its operand is 0 mod p
 
@@ -100,7 +102,9 @@ class Network:
                 cell = self._share(Cell(node.op, leaf=node))
             case _:
                 operands = tuple(self.sum(arg.items()) for arg in args)
-                cell = self._share(Cell(node.op, operands, degree=node.degree, name=node.name, span=node.span))
+                cell = self._share(
+                    Cell(node.op, operands, degree=node.degree, exponent=node.exponent, name=node.name, span=node.span)
+                )
         return {cell: Fraction(1)}
 
     def _multiply(self, left: Linear, right: Linear, name: str | None) -> Linear:
@@ -220,7 +224,7 @@ def _write(builder: Builder, cell: Cell, args: list[int]) -> int:
         return builder.square(args[0])
     if cell.op is Op.ADD:
         return _write_sum(builder, args, cell.coefficients) if args else builder.literal(0)
-    return builder.append(Node(cell.op, tuple(args), span=cell.span, degree=cell.degree))
+    return builder.append(Node(cell.op, tuple(args), span=cell.span, degree=cell.degree, exponent=cell.exponent))
 
 
 def _write_sum(builder: Builder, args: Sequence[int], coefficients: Sequence[Fraction]) -> int:

@@ -1,6 +1,7 @@
 """The two rewrites, and the check that every rewritten graph must pass."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from mumford.compiler.algebra.field import Element, PrimeField
@@ -48,9 +49,17 @@ def finished(network: Network, original: Graph, freedom: Freedom) -> Graph:
 def agrees(original: Graph, rewritten: Graph, freedom: Freedom, shift: Sequence[int]) -> bool:
     """Whether each output element is the original's times 2^shift, at random points of a large field.
 
-    The rewrites are identities over the rationals, so one prime speaks for all.
+    The rewrites are identities over the rationals, so one prime speaks for all. They never look into a power, so any
+    integer can stand for an exponent in p, which this prime may not suit.
     """
     field, rng = PrimeField(CHECK_PRIME), Random(0)
+    stand_ins = {node.exponent: rng.getrandbits(64) for node in original.nodes if not isinstance(node.exponent, int)}
+
+    def with_integers(graph: Graph) -> Graph:
+        nodes = (replace(n, exponent=stand_ins[n.exponent]) if n.exponent in stand_ins else n for n in graph.nodes)
+        return replace(graph, nodes=tuple(nodes))
+
+    original, rewritten = with_integers(original), with_integers(rewritten)
     constants = {node.symbol: field.random(rng) for node in original.nodes if node.symbol}
     flags = [position for position, parameter in enumerate(original.inputs) if original.is_flag(parameter)]
     random_settings = [[rng.randrange(2) for _ in flags] for _ in range(2 * min(len(flags), MOST_FLAGS))]

@@ -103,6 +103,7 @@ def _warn_of_another_model(instance: Instance) -> None:
     """A point is moved to the model by its conversions, but nothing moves a bare field element."""
     formula = instance.formula
     has_elements = any(not (operand.system or operand.is_flag) for operand in formula.inputs)
+    has_elements &= not formula.on_curve  # a map to the curve takes any element
     if instance.change_of_model and has_elements and (symbols_in(formula.graph) or formula.given_elements):
         message = f"the curve does not have the form {formula.family}, so `{formula.name}` is built for "
         hint = "move its inputs in the same way, or give the formula's `curve` line the form of the curve file's"

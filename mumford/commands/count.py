@@ -24,6 +24,7 @@ def command(paths: tuple[str, ...], as_json: bool, as_latex: bool, **options: An
 
     A PATH is a formula file or a directory of them. Without one, the shipped formulas are counted.
     M is a product, S a square, D a product with a curve constant, I an inversion, a an addition and R a reduction.
+    E is a root, a test for a square, or a power whose length is not known without the prime.
     """
     require_one_format(as_json, as_latex)
     counted = count(paths, **options)
@@ -34,6 +35,6 @@ def command(paths: tuple[str, ...], as_json: bool, as_latex: bool, **options: An
     if as_json:
         click.echo(json.dumps(rows, indent=2))
         return
-    units = [unit for unit in "MSDIaR" if any(unit in row for row in rows)]
+    units = [unit for unit in "MSDIEaR" if any(unit in row for row in rows)]
     heading = ["name", *units, "file"]
-    echo_table(heading, [[row[title] for title in heading] for row in rows], right=units)
+    echo_table(heading, [[row.get(title, 0) for title in heading] for row in rows], right=units)

@@ -13,7 +13,8 @@ from mumford.building.assemble import assemble, choose_targets, unit_for
 from mumford.building.library import link_library
 from mumford.compiler.backend.lanes.storage import LaneStorage
 from mumford.compiler.features.parts import Routine
-from mumford.compiler.graph.cut import Inversion, cut
+from mumford.compiler.graph.cost import by_chain
+from mumford.compiler.graph.cut import Inversion, Operation, cut, needs_runtime
 from mumford.compiler.graph.evaluate import evaluate
 from mumford.compiler.graph.nodes import Graph, Op, Parameter
 from mumford.compiler.language.constants import Constants
@@ -36,7 +37,7 @@ Progress = Callable[[str], None]
 
 LIBRARY = "library.so"
 GRAPHS = "graphs.pickle"  # written last, so it also marks a build as complete
-JOINED = "mf_joined"  # the C table of the routines that have inversions
+JOINED = "mf_joined"  # the C table of the routines that are more than one kernel
 
 
 def silent(message: str) -> None:
@@ -82,7 +83,7 @@ class BuiltLibrary:
     @cached_property
     def addresses(self) -> dict[str, int]:
         """Of every routine, and of every batched kernel. A loop step's is that of its vector form, if it has one."""
-        joined = [name for name, graph in self.graphs.items() if _inverts(graph)]
+        joined = [name for name, graph in self.graphs.items() if needs_runtime(graph)]
         kernels = [*self.reports, *self.vector_kernels]
         addresses = dict(zip(kernels, addresses_in(self.native.library, len(kernels)), strict=True))
         return addresses | dict(zip(joined, addresses_in(self.native.library, len(joined), JOINED), strict=True))
@@ -104,13 +105,14 @@ class BuiltLibrary:
         singles = []
         for _ in range(count):
             inputs = random_inputs(graph, self.field, rng)
-            results = [_as_returned(interface, output) for output in evaluate(graph, self.field, inputs)]
+            pairs = zip(graph.outputs, evaluate(graph, self.field, inputs), strict=True)
+            results = [values if graph.is_flag(item) else _as_returned(interface, values) for item, values in pairs]
             outputs = _as_arguments(graph.outputs, results)
             singles.append((_as_arguments(graph.inputs, inputs), outputs if len(outputs) > 1 else outputs[0]))
         return of_batch(label, self.native, name + BATCH_SUFFIX, [singles])
 
     def counts(self, name: str, batched: bool = False) -> dict[str, int]:
-        """What the manifest says of a routine's kernels, added up over the parts between its inversions.
+        """What the manifest says of a routine's kernels, added up over its parts, and with its powers.
 
         With `batched`, they are those that a batch calls, which are the same in a variant without lanes.
         """
@@ -121,6 +123,8 @@ class BuiltLibrary:
         inversions = [step for step in steps if isinstance(step, Inversion)]
         if shared := sum(step.products for step in inversions):
             parts += [self.reports["fe_mul"]] * shared
+        for cost in (by_chain(step.exponent) for step in steps if isinstance(step, Operation) and step.op is Op.POWER):
+            parts += [self.reports["fe_mul"]] * cost.M + [self.reports["fe_sqr"]] * cost.S
         keys = ("M", "S", "D", "a", "R", "instructions", "spills")
         counts = {key: sum(part[key] for part in parts) for key in keys if parts and key in parts[0]}
         return counts | {"I": len(inversions)} if inversions else counts
@@ -135,13 +139,9 @@ def _as_returned(interface: Interface, elements: Sequence[Any]) -> tuple[Any, ..
     return interface.grouped([x for element in elements for x in interface.coefficients(element)])
 
 
-def _inverts(graph: Graph) -> bool:
-    return any(node.op is Op.INVERT for node in graph.nodes)
-
-
 def _export_joined(routines: Sequence[Routine], runtime: Path) -> None:
     """They are static functions, so the table of their addresses has to be in their own file."""
-    addresses = [f"(void (*)(void)){routine.name}" for routine in routines if _inverts(routine.graph)]
+    addresses = [f"(void (*)(void)){routine.name}" for routine in routines if needs_runtime(routine.graph)]
     with runtime.open("a", encoding="utf-8") as file:
         file.write(f"void (*{JOINED}[])(void) = {{{', '.join([*addresses, '0'])}}};\n")
 

@@ -31,7 +31,7 @@ def chained(graph: Graph) -> dict[int, int]:
             position
             for position, item in enumerate(graph.inputs)
             if (item.system, len(item.nodes)) == (output.system, len(output.nodes))
-            and not graph.is_flag(item)
+            and not (graph.is_flag(item) or graph.is_flag(output))
             and position not in pairs.values()
         ]
         if fitting:

@@ -13,7 +13,7 @@ from mumford.compiler.algebra.field import Element, Field, PrimeField
 from mumford.compiler.backend.kernel import Kernel
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.graph.evaluate import evaluate
-from mumford.compiler.graph.nodes import Graph
+from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.native.calls import Call, Native
 from mumford.native.toolchain import Toolchain
 from mumford.parallel import in_parallel
@@ -93,11 +93,13 @@ def of_graph(name: str, function: Any, graph: Graph, storage: Storage, field: Fi
         else:
             arguments.append(b"".join((x * storage.r % p).to_bytes(size, "little") for x in flat(values)))
 
+    def decode(output: Parameter, data: bytes) -> tuple[int, ...]:
+        """A flag fills the first word of its zeroed memory, and so reads as the element 0 or 1."""
+        factor = 1 if graph.is_flag(output) else r_inverse
+        return tuple(int.from_bytes(data[i : i + size], "little") * factor % p for i in range(0, len(data), size))
+
     def read(memory: Sequence[bytes]) -> list[tuple[int, ...]]:
-        return [
-            tuple(int.from_bytes(data[i : i + size], "little") * r_inverse % p for i in range(0, len(data), size))
-            for data in memory[: len(graph.outputs)]
-        ]
+        return [decode(output, data) for output, data in zip(graph.outputs, memory, strict=False)]
 
     return Contestant(name, function, [Case(arguments, list(map(flat, evaluate(graph, field, inputs))))], read)
 

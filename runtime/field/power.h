@@ -2,20 +2,27 @@
 
 /* r = a to the power that an addition chain spells out. Slot 0 starts as a. A step is four numbers: it squares the
  * slot `source` a number of `times`, multiplies by the slot `factor` if there is one, and writes the slot `result`. */
-static void fe_power(fe *r, const fe *a, const uint16_t *chain, size_t length)
+static inline void fe_follow_chain(fe *r, const fe *a, const uint16_t *chain, size_t length, fe *slots, size_t count)
 {
-    fe slots[MF_CHAIN_SLOTS], x = *a;
+    fe x = *a;
     slots[0] = x;
     for (size_t i = 0; i < length; i += 4) {
         const unsigned source = chain[i], times = chain[i + 1], factor = chain[i + 2], result = chain[i + 3];
         x = slots[source];
         for (unsigned j = 0; j < times; j++)
             fe_sqr(&x, &x);
-        if (factor < MF_CHAIN_SLOTS)
+        if (factor < count)
             fe_mul(&x, &x, &slots[factor]);
         slots[result] = x;
     }
     *r = x;
+}
+
+/* The same, for one of the field's own chains. */
+static void fe_power(fe *r, const fe *a, const uint16_t *chain, size_t length)
+{
+    fe slots[MF_CHAIN_SLOTS];
+    fe_follow_chain(r, a, chain, length, slots, MF_CHAIN_SLOTS);
 }
 
 #define MF_POWER(r, a, chain) fe_power(r, a, chain, sizeof chain / sizeof *chain)

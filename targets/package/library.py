@@ -23,7 +23,7 @@ LANE_PREFIX = "mf_lanes_"  # before the name of a kernel, it gives that of the s
 
 @dataclass(frozen=True)
 class Joined:
-    """A routine, as calls of leaf kernels and inversions."""
+    """A routine, as calls of leaf kernels and of the runtime."""
 
     routine: Routine
     cut: Cut
@@ -39,7 +39,7 @@ class Joined:
 
     @property
     def unread(self) -> list[Parameter]:
-        passed = {argument for step in self.cut.steps if isinstance(step, Call) for argument in step.arguments}
+        passed = {argument for step in self.cut.steps if not isinstance(step, Inversion) for argument in step.arguments}
         return [parameter for parameter in self.routine.graph.inputs if parameter.name not in passed]
 
     def kernels(self, choices: Choices) -> list[Kernel]:
@@ -48,8 +48,9 @@ class Joined:
     @cached_property
     def _kernels(self) -> list[Kernel]:
         kernels, count = [], len(self.leaves)
+        cuts = "inversions" if count + len(self.inversions) == len(self.cut.steps) else "calls of the runtime"
         for number, leaf in enumerate(self.leaves, 1):
-            part = f"\nPart {number} of {count}, cut at its inversions." if count > 1 else ""
+            part = f"\nPart {number} of {count}, cut at its {cuts}." if count > 1 else ""
             canonical = self.routine.canonical and number == count
             kernel = Kernel(leaf, canonical=canonical, comment=self.routine.comment + part, rare=self.routine.rare)
             kernels.append(expand_kernel(kernel, self.field))

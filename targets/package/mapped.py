@@ -1,12 +1,15 @@
-"""Writes a Mapped routine: each of its kernels in a loop over groups of lanes, with shared inversions between."""
+"""Writes a Mapped routine: each of its steps in a loop over groups of lanes, with shared inversions between."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from mumford.compiler.features.parts import Mapped
-from mumford.compiler.graph.cut import Call
+from mumford.compiler.graph.cut import Call, Inversion, Place
 from mumford.compiler.graph.nodes import Parameter
 from mumford.targets.package.library import Joined, LaneCode
+from mumford.targets.package.operations import operation, place
 from mumford.targets.package.spelling import Speller
 
 STACK_BYTES = 32 * 1024  # for the temporaries of a block, if they were ordinary elements
@@ -17,7 +20,7 @@ MOST_LANES = 8
 class Passed:
     """What a Mapped routine passes to a kernel, for the inputs from index `_i` on."""
 
-    name: str | int  # of an array, or the index of a temporary
+    name: Place  # a parameter is an array here
     parameter: Parameter
     is_output: bool
     is_flag: bool
@@ -25,7 +28,7 @@ class Passed:
 
     @property
     def is_temporary(self) -> bool:
-        return isinstance(self.name, int)
+        return not isinstance(self.name, str)
 
     @property
     def is_array(self) -> bool:
@@ -42,7 +45,7 @@ class Passed:
     def alone(self) -> str:
         """The argument, where there is one lane."""
         if self.is_temporary:
-            return f"&_t[{self.name}]"
+            return place(self.name)
         return f"{self.name}[_i]" if self.is_flag else f"&{self.name}[_i]"
 
     @property
@@ -64,5 +67,8 @@ def map_over_arrays(mapped: Mapped, joined: Joined, speller: Speller) -> LaneCod
     inverted = max((step.count for step in joined.inversions), default=0)
     group_bytes = MOST_LANES * (joined.cut.temporaries + 2 * inverted) * speller.size("fe")
     most = MOST_LANES * max(1, STACK_BYTES // group_bytes) if inverted else None
-    text = speller.render("mapped.h", mapped=mapped, joined=joined, passed_to=passed, inverted=inverted, most=most)
-    return LaneCode(text.rstrip(), joined)
+    # Each inversion is alone in its run, since a kernel comes before it.
+    runs = [list(run) for _, run in groupby(joined.cut.steps, lambda step: isinstance(step, Inversion))]
+    helpers = {"runs": runs, "passed_to": passed, "operation": operation}
+    text = speller.render("mapped.h", mapped=mapped, joined=joined, inverted=inverted, most=most, **helpers)
+    return LaneCode(re.sub(r"(?m)^ +#", "#", text.rstrip()), joined)

@@ -1,18 +1,20 @@
 """Parts as C text: prototypes, initialisers, and whole definitions."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.features.parts import Argument, Constant, Forward, Function, Macro, Routine, Struct, Table
-from mumford.compiler.graph.cut import Call, Inversion
+from mumford.compiler.graph.cut import Call, Operation, Place, Step
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.targets import text
 from mumford.targets.package import limbs
 from mumford.targets.package.ctext import Code
 from mumford.targets.package.library import Joined
+from mumford.targets.package.operations import operation, place
 from mumford.targets.text import WIDTH
 
 LARGE_TABLE_BYTES = 1024  # A larger table is kept out of the runtime, in a file of its own.
@@ -107,7 +109,7 @@ class Speller:
         if argument.is_scratch:
             return f"void *{argument.name}"
         const = "" if argument.output else "const "
-        if argument.many and not argument.is_element:
+        if argument.holds_integers or (argument.many and not argument.is_element):
             return f"{const}{'uint8_t' if argument.type == 'bytes' else argument.type} *{argument.name}"
         if argument.is_element:
             return f"{const}{self.prefix}_{argument.type} *{argument.name}"
@@ -123,7 +125,8 @@ class Speller:
             return f"{pointee} *{parameter.name}"
 
         inputs = (flag + item.name if graph.is_flag(item) else f"const {pointer(item)}" for item in graph.inputs)
-        return [*map(pointer, graph.outputs), *inputs]
+        outputs = (f"uint64_t *{item.name}" if graph.is_flag(item) else pointer(item) for item in graph.outputs)
+        return [*outputs, *inputs]
 
     @staticmethod
     def kernel_parameters(graph: Graph) -> list[str]:
@@ -131,9 +134,11 @@ class Speller:
         return ["void *"] * len(graph.outputs) + inputs
 
     @staticmethod
-    def statement(step: Call | Inversion, routine: Routine) -> str:
-        """One step of a routine. A number among its arguments is the index of a temporary."""
-        arguments: Sequence[int | str]
+    def statement(step: Step, routine: Routine) -> str:
+        """One step of a routine."""
+        if isinstance(step, Operation):
+            return textwrap.indent(operation(step, routine.type), "    ")
+        arguments: Sequence[Place]
         timing = "_vartime" if routine.vartime else ""
         if isinstance(step, Call):
             callee, arguments = f"MF_KERNEL({step.leaf.name})", step.arguments
@@ -142,7 +147,7 @@ class Speller:
             arguments = step.result, step.source, str(step.count)
         else:
             callee, arguments = f"{routine.type}_inv{timing}", (step.result, step.source)
-        return wrapped(f"    {callee}", [f"&_t[{item}]" if isinstance(item, int) else item for item in arguments], ";")
+        return wrapped(f"    {callee}", list(map(place, arguments)), ";")
 
     def elements(self, graph: Graph, parameters: Sequence[Parameter]) -> Iterator[str]:
         """A pointer to each element of the parameters that is read or written."""

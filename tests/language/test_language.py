@@ -185,7 +185,7 @@ def test_limits_on_imports(tmp_path):
         ("formula f(a) -> (r, s) { r = a; s = a; return(r) }", "1:40", "leaves out `s`"),
         ("formula f(a) -> (r) { return(r); r = a }", "1:23", "last statement"),
         ("formula f(a, a) -> (r) { r = a }", "1:14", "twice"),
-        ("formula f(c: flag) -> (r) { r = c }", "1:33", "only `select` and `swap`"),
+        ("formula f(c: flag) -> (r) { r = c }", "1:24", "declare it as `r: flag`"),
         ("formula f(a) -> (r) costs 3X { r = a }", "1:28", "units are"),
         ("formula f(a) -> (r) { r = g(a) }\nformula g(a) -> (r) { r = f(a) }", "1:27", "cycle of calls: f -> g -> f"),
         ("formula f(a) -> (r) { r = a }\nformula f(a) -> (r) { r = a }", "2:9", "defined twice"),

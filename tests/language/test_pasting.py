@@ -156,7 +156,7 @@ def test_a_number_is_refused_with_its_cause(written, words):
         ("while a do r := b; end while;", "`while` cannot be used"),
         ("r = a*b mod p", "already modulo p"),
         ("r := a div 2;", "written with `/`"),
-        ("r := a eq b select a else b;", "`eq` cannot be used: a body has no branches"),
+        ("r := a eq b select a else b;", "`eq` cannot be used: a comparison is written with `==`"),
         ("r := a*c where c is 2;", "in an earlier statement"),
         ("r := F!a;", "Magma's `F!a`"),
         ("r = a \\cdot b", "LaTeX"),

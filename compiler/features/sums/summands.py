@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mumford.compiler.features.parts import Macro, Part, Routine
 from mumford.compiler.features.role_routines import role_routine, routine
-from mumford.compiler.graph.cut import Call, cut
+from mumford.compiler.graph.cut import Call, Place, cut
 from mumford.compiler.graph.nodes import Graph
 from mumford.compiler.graph.sketch import Sketch, Value
 from mumford.compiler.groups.affine import enter, leave
@@ -61,7 +61,7 @@ class Summands:
         sketch.write("r", total)
         return sketch.returning("next_inverse", [inverse * crossing[0]])
 
-    def _operands(self, name: str) -> tuple[Sketch, dict[str | int, list[Value]]]:
+    def _operands(self, name: str) -> tuple[Sketch, dict[Place, list[Value]]]:
         coordinates = self.role.coordinates
         sketch = Sketch(name, coordinates.field)
         return sketch, {"a": coordinates.read(sketch, "a", "1"), "b": coordinates.read(sketch, "b", "2")}

@@ -1,0 +1,51 @@
+"""The C for what a routine does between its kernels, other than to invert: powers, roots, tests and logic."""
+
+from mumford.compiler.algebra.chains import addition_chain
+from mumford.compiler.graph.cut import Flag, Operation, Place
+from mumford.compiler.graph.nodes import Op
+from mumford.targets import text
+
+# Those of runtime/ end in {lanes}, which is `_lanes` in a batch.
+_STATEMENTS = {
+    Op.SQRT: "{fe}_sqrt{lanes}({r}, {0});",
+    Op.IS_ZERO: "{r} = {fe}_is_zero{lanes}({0});",
+    Op.IS_SQUARE: "{r} = {fe}_is_square{lanes}({0});",
+    Op.SGN0: "{r} = {fe}_is_odd{lanes}({0});",
+    Op.TRUE: "{r} = MF_TRUE{LANES};",
+    Op.FALSE: "{r} = 0;",
+    Op.NOT: "{r} = {0} ^ MF_TRUE{LANES};",
+    Op.AND: "{r} = {0} & {1};",
+    Op.OR: "{r} = {0} | {1};",
+    Op.XOR: "{r} = {0} ^ {1};",
+}
+LINKS_IN_A_ROW = 6
+
+
+def place(item: Place) -> str:
+    """As an argument. No parameter's name starts with an underscore, as those of the two arrays do."""
+    if isinstance(item, Flag):
+        return f"_f[{item.index}]"
+    return f"&_t[{item}]" if isinstance(item, int) else item
+
+
+def operation(step: Operation, type: str, in_batch: bool = False) -> str:
+    """In a batch, it is for the `_count` inputs from index `_i` on."""
+    result, arguments = place(step.result), [place(item) for item in step.arguments]
+    lanes = "_lanes" if in_batch else ""
+    if step.op is Op.POWER:
+        return _power(result, arguments[0], step.exponent, type, lanes)
+    if step.op is not Op.FLAG:
+        return _STATEMENTS[step.op].format(*arguments, r=result, fe=type, lanes=lanes, LANES=lanes.upper())
+    (flag,) = arguments
+    if isinstance(step.result, Flag):
+        return f"{result} = mf_gather_flags(&{flag}[_i], _count);" if in_batch else f"{result} = {flag} & 1;"
+    return f"mf_scatter_flags(&{result}[_i], _count, {flag});" if in_batch else f"*{result} = {flag};"
+
+
+def _power(result: str, base: str, exponent: int, type: str, lanes: str) -> str:
+    chain = addition_chain(exponent)
+    # A step without a factor names a slot that does not exist.
+    links = [", ".join(str(chain.slots if number is None else number) for number in link) for link in chain.steps]
+    rows = [",  ".join(links[start : start + LINKS_IN_A_ROW]) for start in range(0, len(links), LINKS_IN_A_ROW)]
+    values = {"result": result, "base": base, "type": type, "lanes": lanes}
+    return text.render("package/templates/power.h.j2", chain=chain, rows=rows, **values).rstrip()
