@@ -51,7 +51,7 @@ def test_the_readme_opens_with_a_formula_that_builds_and_links(tmp_path):
     run(tool("cc"), "main.c", *sorted(tmp_path.glob("out/*.[cS]")), cwd=tmp_path)
 
 
-PAGES = ("tutorial", "c-interface", "command-line", "batches", "sums", "extensions", "encodings", "roots")
+PAGES = ("tutorial", "c-interface", "command-line", "batches", "sums", "extensions", "encodings", "roots", "hashing")
 
 
 @pytest.mark.slow
