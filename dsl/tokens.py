@@ -82,12 +82,14 @@ NOT = ("not", "NOT")
 
 VALUE_END = frozenset({"NAME", "NUMBER", "CLOSE", "SUPERSCRIPT"})
 OPERATORS = frozenset({"PLUS", "MINUS", "TIMES", "SLASH", "CARET"})
+_CONTINUING = OPERATORS | {"SAME", "DIFFERENT", *_CONNECTIVES.values()}  # at the start of a line
 # After one of these, a line break ends a statement and a word can be a keyword. After any other, more must follow.
 _COMPLETE = VALUE_END | {"STRING", "END", "_SEMICOLON", "start"}
 _STATEMENT_START = frozenset({"_BEGIN", "_SEMICOLON", "_NEWLINE"})
 _BEFORE_STEP = _STATEMENT_START | VALUE_END | {"_COMMA"}
 _ASSIGNED = re.compile(r"\s*(?::=|<-|[=←≔,])")
 _NAME_FOLLOWS = re.compile(r"\s+[^\W\d]")
+_VALUE_FOLLOWS = re.compile(r"[^\S\n]+[\w(]")
 # After `not`. Before a bracket that word is a call instead, since a formula may have it as its name.
 _OPERAND_FOLLOWS = re.compile(rf"[^\S\n]+(?!(?:{'|'.join(_CONNECTIVES)})\s|[0-9]+[.:])\w")
 
@@ -119,7 +121,7 @@ def _is_superfluous(tokens: list[Token], index: int) -> bool:
         return False
     if kind == "_COMMA":
         return tokens[index + 1].type == "_SEMICOLON" and tokens[index + 1] != ";"
-    if tokens[index - 1].type not in VALUE_END or tokens[index + 1].type not in OPERATORS:
+    if tokens[index - 1].type not in VALUE_END or tokens[index + 1].type not in _CONTINUING:
         return False
     # A line that starts with an operator goes on from the last, unless it is an equation, as in `-(x, y) = (-x, y)`.
     rest = (tokens[later].type for later in range(index + 1, len(tokens)))
@@ -159,7 +161,7 @@ def _scan(source: Source, declarations: bool) -> Iterator[Token]:
             if in_block:
                 if text == "return" and previous in _STATEMENT_START and not _ASSIGNED.match(source.text, end):
                     kind = "RETURN"
-                elif previous in VALUE_END:
+                elif previous in VALUE_END or (previous == "_NEWLINE" and _VALUE_FOLLOWS.match(source.text, end)):
                     kind = _CONNECTIVES.get(text, kind)
                 elif text in NOT and _OPERAND_FOLLOWS.match(source.text, end):
                     kind = "NOT"
@@ -194,4 +196,5 @@ def _scan(source: Source, declarations: bool) -> Iterator[Token]:
         yield Token(kind, text, start_pos=start, end_pos=end)
 
     if brackets:
-        raise MumfordError("this `(` is never closed", brackets[-1], "add the `)` that matches it")
+        hint = "add the `)` that matches it" + (", or write `==` to compare" if in_block and text == "=" else "")
+        raise MumfordError("this `(` is never closed", brackets[-1], hint)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from mumford.compiler.algebra.field import Element
-from mumford.compiler.check.checker import PRIME_BITS, trials
+from mumford.compiler.check.checker import PRIME_BITS, curves_to_try, trials
 from mumford.compiler.check.trial import Situation, Trial
 from mumford.compiler.graph.evaluate import trace
-from mumford.compiler.graph.nodes import ancestors
+from mumford.compiler.graph.nodes import Op, ancestors
 from mumford.compiler.groups.group import Undefined
 from mumford.compiler.language.formula import Assigned, Formula
 from mumford.dsl.diagnostics import MumfordError
@@ -26,8 +26,13 @@ class Divergence:
 def first_divergence(formula: Formula, reference: Formula) -> Divergence | None:
     """The first statement with a value that `reference`, which is right, lacks, and that leads to none which it has."""
     constants, symbols = formula.constants.merge(reference.constants, formula.span)
-    runs = list(trials(replace(formula, constants=constants), Random(formula.text), PRIME_BITS[0], 1))
+    runs = list(
+        trials(replace(formula, constants=constants), Random(formula.text), PRIME_BITS[0], curves_to_try(formula, 1))
+    )
     trial = next((run for run in runs if run.wrong), runs[0])
+    if formula.has_tests and not trial.wrong:
+        formula, reference = _with_both_sides(formula), _with_both_sides(reference)
+        trial = replace(trial, situation=replace(trial.situation, formula=formula))
     ours, field = trial.values, trial.situation.field
     theirs = _run_reference(reference, {name: trial.situation.constants[s] for name, s in symbols.items()}, trial)
 
@@ -46,6 +51,12 @@ def first_divergence(formula: Formula, reference: Formula) -> Divergence | None:
             namesakes = [assigned for assigned in reference.assignments if assigned.name == statement.name]
             return Divergence(statement, namesakes[min(earlier, len(namesakes) - 1)] if namesakes else None, False)
     return None
+
+
+def _with_both_sides(formula: Formula) -> Formula:
+    """Each select gives the sum of its choices, so that a side which random inputs never take shows in the values."""
+    nodes = (replace(n, op=Op.ADD, args=n.args[1:]) if n.op is Op.SELECT else n for n in formula.graph.nodes)
+    return replace(formula, graph=replace(formula.graph, nodes=tuple(nodes)))
 
 
 def _run_reference(reference: Formula, constants: dict[str, Element], trial: Trial) -> list[Element]:

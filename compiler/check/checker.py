@@ -17,7 +17,7 @@ from mumford.compiler.check.odds import error_bits
 from mumford.compiler.check.points import inverts_zero
 from mumford.compiler.check.sides import try_rare_sides
 from mumford.compiler.check.trial import Trial, draw_situation, draw_trial, random_field
-from mumford.compiler.graph.cost import bit_by_bit, count
+from mumford.compiler.graph.cost import Known, bit_by_bit, count, when_known
 from mumford.compiler.graph.nodes import Op, ancestors
 from mumford.compiler.language.formula import Assigned, Formula
 from mumford.dsl.diagnostics import MumfordError, listed
@@ -86,6 +86,7 @@ def check_formula(formula: Formula) -> Verdict:
     """Raises MumfordError if the formula cannot be tried at all, as when no curve meets its assumptions."""
     if not formula.claim:
         return Verdict(formula, None, _wrong_cost(formula), 0)
+    _require_constant_non_squares(formula)
     gaps = coverage_of(formula).gaps
     if formula.conjugates and formula.namespace.extension is None:
         gaps += ("without --extension it is tried in prime fields, where `conj` and `frobenius` change nothing",)
@@ -139,6 +140,14 @@ def trials(formula: Formula, rng: Random, bits: int, curves: int, field: Field |
         situation = draw_situation(formula, branch, rng, lambda: field or _random_field_for(formula, rng, bits))
         for flags in flag_settings(formula, rng):
             yield draw_trial(situation, flags, rng)
+
+
+def _require_constant_non_squares(formula: Formula) -> None:
+    """A formula without a claim may take one as an input, for its callers to fix."""
+    known = when_known(formula.graph)
+    for node in formula.graph.nodes:
+        if node.op is Op.SQRT_RATIO and known[node.args[2]] is Known.AT_RUN_TIME:
+            raise MumfordError("the last argument of `sqrt_ratio` must be a constant", node.span)
 
 
 def _own_field(formula: Formula, least_bits: int) -> Field | None:

@@ -238,7 +238,7 @@ def _pieces(graph: Graph, rounds: Sequence[Sequence[int]], waits: Sequence[int])
 
     def operands(externals: Sequence[int]) -> list[int]:
         """Without those that the runtime can take where it has left them."""
-        pairs = ((nodes[index].op, nodes[index].args[0]) for index in externals)
+        pairs = ((nodes[index].op, arg) for index in externals for arg in nodes[index].args)
         return list(dict.fromkeys(arg for op, arg in pairs if op is Op.INVERT or nodes[arg].op not in EXTERNAL))
 
     elsewhere = {index for index, node in enumerate(nodes) if node.op in (*EXTERNAL, *LOGIC)}

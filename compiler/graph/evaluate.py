@@ -79,6 +79,8 @@ def _beyond_arithmetic(node: Node, args: Sequence[Element], field: Field) -> Ele
             u, v, z = args
             ratio = 0 if v == 0 else field.divide(u, v)
             return field.even_root(ratio if field.is_square(ratio) else z * ratio)
+        case Op.FINISH_ROOT:
+            return field.power(field.even_root(args[1]), field.size - 2)
         case Op.IS_ZERO | Op.NOT:
             return int(args[0] == 0)
         case Op.IS_SQUARE:

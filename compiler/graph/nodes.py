@@ -30,6 +30,7 @@ class Op(Enum):
     POWER = "power"  # to the `exponent`; a negative power of 0 is 0
     SQRT = "sqrt"  # the even square root, or 0 if there is none
     SQRT_RATIO = "sqrt_ratio"  # of (u, v, z): SQRT of u/v if that is a square, and else of z*u/v
+    FINISH_ROOT = "finish_root"  # of (x, a): 1/sqrt(a), of either sign, if a*x^2 has an order that is a power of 2
     IS_ZERO = "is_zero"
     IS_SQUARE = "is_square"  # 0 is a square
     SGN0 = "sgn0"  # whether the first coefficient that is not 0 is odd
@@ -43,7 +44,7 @@ class Op(Enum):
 
 SUPPLIED = (Op.INPUT, Op.FLAG)  # what a caller supplies: two such nodes differ even if they look alike
 OF_EXTENSIONS = (Op.CONJUGATE, Op.FROBENIUS, Op.RESTRICT)  # linear over the prime field, which they fix
-POWERS = (Op.POWER, Op.SQRT, Op.SQRT_RATIO)
+POWERS = (Op.POWER, Op.SQRT, Op.SQRT_RATIO, Op.FINISH_ROOT)
 TESTS = (Op.IS_ZERO, Op.IS_SQUARE, Op.SGN0)  # from an element to a flag
 LOGIC = (Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.XOR)  # from flags to a flag
 FLAGS = (Op.FLAG, *TESTS, *LOGIC)  # all whose value is a flag

@@ -13,7 +13,7 @@ from mumford.compiler.graph.builder import LEAST_LOOPED_POWER, Builder
 from mumford.compiler.graph.evaluate import exponent_of
 from mumford.compiler.graph.nodes import Graph, Node, Op
 
-MOST_TWOS = 8  # in the number of units, for a root to be corrected in place. Each further one adds a kernel.
+MOST_TWOS = 8  # in the number of units of a quadratic extension. With more, roots through its norm are quicker.
 
 
 def settle(graph: Graph, field: Field) -> Graph:
@@ -55,31 +55,32 @@ class _Settler(Builder):
         return self.invert(base) if exponent == self.units - 1 else self.looped_power(base, exponent)
 
     def _root_of_ratio(self, u: int, v: int, z: Element) -> int:
-        """With one power and no inversion, as in appendix F.2.1 of RFC 9380, unless a high power of 2 is in the way.
+        """With one power and no inversion, as in appendix F.2.1 of RFC 9380.
 
-        Let there be 2^twos * odd units, and r = (u*v)^((odd - 1)/2). Then y = u*r has y^2 = error*u/v, where the error
-        is (u*v)^odd, of an order that divides 2^twos. Each of Tonelli and Shanks's steps halves that order.
+        Let there be 2^twos * odd units, and r = (u*v)^((odd - 1)/2). Then (u*r)^2 is u/v times the error (u*v)^odd,
+        whose order divides 2^twos. It is less than that if u/v is a square, and the runtime can then cancel the error.
         """
-        field, twos = self.field, (self.units & -self.units).bit_length() - 1
+        twos = (self.units & -self.units).bit_length() - 1
         odd = self.units >> twos
-        if twos > MOST_TWOS:
+        if self.field.degree == 2 and twos > MOST_TWOS:
             ratio = self.mul(u, self.invert(v))
             square = self.select(self.operation(Op.IS_SQUARE, ratio), self._scaled(ratio, z), ratio)
             return self.operation(Op.SQRT, square)
 
         product = self.mul(u, v)
         r = self._power(product, odd // 2 or self.units)
-        y, error = self.mul(u, r), self.mul(product, self.square(r))
-        unity = field.power(z, odd)  # of order 2^twos, since z is no square
-        # The first step fails where u/v is no square, and then puts z*u in the place of u.
-        factors = field.power(z, (odd + 1) // 2), unity
-        for step in reversed(range(twos)):
-            is_done = self.operation(Op.IS_ZERO, self.sub(self.power(error, 2**step), self.literal(1)))
-            y = self.select(is_done, self._scaled(y, factors[0]), y)
-            error = self.select(is_done, self._scaled(error, factors[1]), error)
-            factors = unity, field.power(unity, 2)
-            unity = factors[1]
-        return self.select(self.operation(Op.SGN0, y), y, self.neg(y))
+        symbol = self._power(self.mul(product, self.square(r)), 2 ** (twos - 1))
+        is_square = self.operation(Op.IS_ZERO, self.sub(symbol, self.literal(1)))
+
+        def with_z(value: int, exponent: int) -> int:
+            """What it would be with z*u in the place of u, if u/v is no square."""
+            return self.select(is_square, self._scaled(value, self.field.power(z, exponent)), value)
+
+        if twos == 1:
+            root = with_z(self.mul(u, r), odd // 2 + 1)
+        else:
+            root = self.mul(with_z(u, 1), self.operation(Op.FINISH_ROOT, with_z(r, odd // 2), with_z(product, 1)))
+        return self.select(self.operation(Op.SGN0, root), root, self.neg(root))
 
     def _scaled(self, a: int, factor: Element) -> int:
         return self.mul(a, self.literal(self.field.literal(factor)))

@@ -26,7 +26,7 @@ def _sswu_flaw(field: Field, z: Element, a: Element, b: Element) -> str | None:
     if field.is_square(z):
         return "it is a square"
     if field.reduce(z + 1) == 0:
-        return "it is -1"
+        return "the map excludes that value"
     if field.roots([field.reduce(b - z), a, 0, 1]):
         return "it is a value of x^3 + a*x + b"
     x = field.divide(b, field.reduce(z * a))

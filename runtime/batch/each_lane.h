@@ -31,6 +31,18 @@ static void fe_sqrt_lanes(fe_lanes *r, const fe_lanes *a)
     mf_wipe(each, sizeof each);
 }
 
+static void fe_finish_root_lanes(fe_lanes *r, const fe_lanes *x, const fe_lanes *a)
+{
+    fe roots[MF_LANES], squares[MF_LANES];
+    fe_scatter(roots, sizeof *roots, MF_LANES, x);
+    fe_scatter(squares, sizeof *squares, MF_LANES, a);
+    for (size_t lane = 0; lane < MF_LANES; lane++)
+        fe_finish_root(&roots[lane], &roots[lane], &squares[lane]);
+    fe_gather(r, roots, sizeof *roots, MF_LANES);
+    mf_wipe(roots, sizeof roots);
+    mf_wipe(squares, sizeof squares);
+}
+
 /* Writes the first `count` lanes of a flag to words, as 0 or 1. */
 static inline void mf_scatter_flags(uint64_t *flags, size_t count, uint64_t flag)
 {

@@ -8,6 +8,7 @@ from mumford.targets import text
 # Those of runtime/ end in {lanes}, which is `_lanes` in a batch.
 _STATEMENTS = {
     Op.SQRT: "{fe}_sqrt{lanes}({r}, {0});",
+    Op.FINISH_ROOT: "{fe}_finish_root{lanes}({r}, {0}, {1});",
     Op.IS_ZERO: "{r} = {fe}_is_zero{lanes}({0});",
     Op.IS_SQUARE: "{r} = {fe}_is_square{lanes}({0});",
     Op.SGN0: "{r} = {fe}_is_odd{lanes}({0});",

@@ -6,6 +6,7 @@ import mumford
 from mumford.compiler.check.checker import check_formula
 from mumford.compiler.check.exceptional import exceptional_inputs
 from mumford.compiler.language.loader import SHIPPED, load, load_text
+from mumford.dsl.diagnostics import MumfordError
 from tests.features.harness import slow
 
 AFFINE = """
@@ -69,6 +70,11 @@ def test_a_side_that_no_input_takes_is_reported():
     assert verdict.gaps[0].endswith("`y^2 == x^3 + a*x + b + 1`, on line 2, is true")
 
 
+def test_a_claim_cannot_rest_on_a_non_square_that_varies():
+    with pytest.raises(MumfordError, match="must be a constant"):
+        verdict_on(misprinted("sswu.law", "DDD, Z)", "DDD, t)"))
+
+
 def test_a_claim_is_tried_on_primes_that_suit_its_exponents():
     text = "formula same(P: Affine(x, y)) -> (R: Affine(x, v)) computes R = P { v = y*(y^((p - 1)/6))^6 }"
     assert verdict_on(text).ok
@@ -85,6 +91,7 @@ def test_the_unified_addition_fails_only_to_double_a_point_of_order_two():
 @pytest.mark.parametrize(("old", "new"), [("2*Y1", "Y1"), ("X1*U2", "X2*U2")])
 def test_a_repair_is_found_on_either_side(old, new, tmp_path):
     (tmp_path / "wrong.law").write_text(misprinted("unified.law", old, new))
-    (checked,) = mumford.check(tmp_path / "wrong.law").formulas
+    (checked,) = mumford.check(tmp_path / "wrong.law", against="unified_madd").formulas
+    assert checked.diverges_at == 17
     assert "counterexample: modulo" in checked.message
     assert any(old in repair.rpartition("\n+")[2] for repair in checked.repairs)

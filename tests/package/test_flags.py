@@ -25,6 +25,7 @@ FIELDS = {
     "5 mod 8": Schoolbook(2**255 - 19),
     "1 mod 2^32": Schoolbook(2**64 - 2**32 + 1),
     "quadratic": Schoolbook(1019, Schoolbook(1019), ((1,), (0,))),
+    "quadratic, 1 mod 2^14": Schoolbook(8191, Schoolbook(8191), ((1,), (0,))),
     "cubic": Schoolbook.random(7, (3,), random.Random(0)),
 }
 
@@ -111,6 +112,7 @@ def assert_agrees(library, field, secret=False):
         slow("5 mod 8", "avx512"),
         slow("1 mod 2^32", "c32"),
         slow("quadratic", "c-lanes"),
+        slow("quadratic, 1 mod 2^14", HOST),
         slow("cubic", HOST),
     ],
 )
