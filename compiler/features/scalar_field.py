@@ -14,6 +14,7 @@ from mumford.compiler.features.parts import (
     Example,
     Forward,
     Function,
+    Macro,
     Part,
     Runtime,
     SecondField,
@@ -88,8 +89,11 @@ class ScalarField(Feature):
     def parts(self) -> Iterator[Part]:
         """No caller sees these elements, so the library's layout has no say. Words below the order are a result."""
         field, storage = PrimeField(self.order), choose_storage(self.order, "montgomery64")
-        constants = [
-            Constant("mf_radix", 256**field.element_bytes, "The weight of one piece of a long integer over the next."),
+        # Each bit that a piece has beyond the order's costs a step of long division, and a product is cheaper.
+        piece = max(1, self.order.bit_length() // 8)
+        constants: list[Part] = [
+            Macro("MF_PIECE", piece, "A long integer is read in pieces of this many bytes."),
+            Constant("mf_radix", 256**piece, "The weight of one piece over the next."),
             Constant("mf_r", storage.r),
             Constant("mf_over_r_squared", pow(storage.r, -2, self.order)),
         ]

@@ -82,5 +82,6 @@ static void fe_inv(fe *r, const fe *a)
         mf_apply_modular(&s.d, &s.e, &t, &s.p);
     }
     mf_inversion_finish(r, &s, mf_signed_sign(&s.f));
+    mf_wipe(&s.d, sizeof s.d); /* the result again; of a, the rest now holds only signs */
 }
 #endif

@@ -4,14 +4,14 @@
  * itself, which saves converting them. A sum is right as it is, and so is a product with a true element, such as
  * the constants here. Only a product or an inverse of scalars has a power of R to put right. */
 
-/* The words of r = the integer in `length` bytes, modulo the order. Needs length <= MF_ORDER_FE_BYTES. */
+/* The words of r = the integer in `length` bytes, modulo the order. Needs length <= MF_ORDER_PIECE. */
 static void scalar_read_piece(fe_order *r, const uint8_t *in, size_t length)
 {
     uint8_t piece[MF_ORDER_FE_BYTES] = {0};
     for (size_t i = 0; i < length; i++)
         piece[i] = in[i];
     mf_order_words_from_bytes(r->v, piece);
-    mf_order_reduce_words(r, 8 * MF_ORDER_FE_BYTES - MF_ORDER_BITS);
+    mf_order_reduce_words(r, 8 * MF_ORDER_PIECE - MF_ORDER_BITS); /* no step, if a piece has fewer bits */
     mf_wipe(piece, sizeof piece);
 }
 
@@ -20,12 +20,12 @@ static void scalar_read(fe_order *r, const uint8_t *in, size_t length)
 {
     fe_order piece;
     size_t start = 0;
-    while (length - start > MF_ORDER_FE_BYTES)
-        start += MF_ORDER_FE_BYTES;
+    while (length - start > MF_ORDER_PIECE)
+        start += MF_ORDER_PIECE;
     scalar_read_piece(r, start ? in + start : in, length - start); /* `in` may be NULL, to which C cannot add 0 */
     while (start > 0) {
-        start -= MF_ORDER_FE_BYTES;
-        scalar_read_piece(&piece, in + start, MF_ORDER_FE_BYTES);
+        start -= MF_ORDER_PIECE;
+        scalar_read_piece(&piece, in + start, MF_ORDER_PIECE);
         fe_order_mul(r, r, &mf_order_radix);
         fe_order_add(r, r, &piece);
     }

@@ -120,6 +120,13 @@ def test_a_curve_of_full_size(curve, how):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("curve", "how"), [("ed25519", QUICK), ("p256", ("rv32imc", "gcc", "-Os"))])
+def test_scalars(curve, how):
+    functions = ("scalar_add", "scalar_mul", "scalar_neg", "scalar_inv", "scalar_is_reduced")
+    assert leak(build(curve, functions), *how) == (None, set())
+
+
+@pytest.mark.slow
 def test_kernels_in_words_of_64_bits():
     assert leak(build(SMALL, FIELD, "c"), "cortex-m0", "clang-19", "-O2") == (None, set())
 

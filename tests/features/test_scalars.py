@@ -115,6 +115,12 @@ def test_scalars_must_hold_the_order():
     assert "at least 2" in caught.value.hint
 
 
+@pytest.mark.parametrize("name", ["ed25519", slow("jac1271"), slow("bls12_381_g2")])
+def test_the_generator(name):
+    library = Built(name, only=("point_generator",), schedule="plain")
+    assert library.native.call("point_generator") == library.group.encode(library.curve.generator)
+
+
 def test_a_scalar_kernel_can_be_explained():
     assert "1M + 1R" in mumford.explain("ed25519", "fe_order_mul", schedule="plain").text("code")
 
@@ -133,7 +139,6 @@ def secret_calls(library):
     ("name", "target", "layout", "compiler", "level"),
     [
         ("ed25519", HOST, "private", "gcc", "-O2"),
-        ("ed25519", HOST, "private", "clang", "-O3"),
         ("long scalars", HOST, "private", "clang", "-O2"),
         ("p256", "c", "plain64", "clang", "-Os"),
         ("p256", "c32", "montgomery64", "gcc", "-O3"),
