@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mumford.compiler.algebra.field import PrimeField
-from mumford.compiler.algebra.primes import MAX_BITS, SMALLEST
+from mumford.compiler.algebra.primes import MAX_BITS
 from mumford.compiler.backend.representations.choose import choose_storage
 from mumford.compiler.features.feature import Feature, Obstacle, Samples
 from mumford.compiler.features.field import field_without_powers
@@ -77,8 +77,8 @@ class ScalarField(Feature):
     def obstacle(self) -> Obstacle | None:
         if self.curve.order is None:
             return Obstacle("an `order` in the curve file")
-        if self.order < SMALLEST or self.order.bit_length() > MAX_BITS:
-            return Obstacle(f"an order from {SMALLEST} to 2^{MAX_BITS}, as the modulus of any kernel is")
+        if self.order == 2 or self.order.bit_length() > MAX_BITS:
+            return Obstacle(f"an odd order of at most {MAX_BITS:,} bits, as the modulus of a kernel has to be")
         if (size := PrimeField(self.order).element_bytes) > self.curve.scalar_bytes:
             return Obstacle("scalars that can hold the order", f"set `scalar_bytes` to at least {size}")
         return None

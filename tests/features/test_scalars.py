@@ -19,7 +19,7 @@ NAMES = ScalarField.optional_functions
 
 # Each is a prime, an equation, and further lines of its file.
 TINY = {
-    "order 7": (11, "y^2 = x^3 + x + 1", "order = 7\ncofactor = 2"),
+    "order 3": (1021, "y^2 = x^3 + x + 3", "order = 3\ncofactor = 345"),
     "order p": (11, "y^2 = x^3 + x + 5", "order = 11"),
     "long scalars": (11, "y^2 = x^3 + x + 6", "order = 13\nscalar_bytes = 21"),
 }
@@ -100,7 +100,7 @@ def test_the_proof_is_modulo_the_order():
     [
         ("y^2 = x^3 + x + 6", "", "scalar_add", "an `order`"),
         ("y^2 = x^3 + x + 6", "order = 13", "point_generator", "a `generator`"),
-        ("y^2 = x^3 + x + 1", "order = 2\ncofactor = 7", "scalar_inv", "an order from 7"),
+        ("y^2 = x^3 + x + 1", "order = 2\ncofactor = 7", "scalar_inv", "an odd order"),
     ],
 )
 def test_what_a_curve_lacks_is_named(equation, lines, function, need):
