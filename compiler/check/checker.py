@@ -3,7 +3,7 @@
 Each trial draws a new prime (but see `_own_field`), a generic curve from one branch of the assumptions, points and
 representatives. A wrong formula is a nonzero rational function of those draws, so by the Schwartz-Zippel lemma it
 rarely passes; `odds.py` says how rarely. The draws are seeded by the formula's text: a verdict never changes between
-runs.
+runs. What such draws never reach, as behind a zero test, is left to `sides.py`.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Counting a graph's operations as they are written: unused and repeated ones included.
 
 Arithmetic on constants alone is done at build time, and is free. So are a select, `conj` and `frobenius`, which
-cost nothing in a prime field, and the tests and logic of flags, but for `is_square`.
+cost nothing in a prime field. Of the operations that give flags, only `is_square` counts.
 """
 
 from collections import Counter

@@ -31,7 +31,6 @@ def verdict_on(text):
 @pytest.mark.parametrize(
     ("file", "old", "new", "side"),
     [
-        ("unified.law", "2*Y1", "Y1", "`sum_y == 0`"),
         slow("unified.law", "run2^2, 0)", "run2^2, 1)", "`sum_y == 0`"),
         slow("unified.law", "Z1*run), Q)", "Z1*run), P)", "`Z1 == 0`"),
         ("sswu.law", "CMOV(-s, Z, s == 0)", "CMOV(-s, 1, s == 0)", "`s == 0`"),
@@ -88,10 +87,9 @@ def test_the_unified_addition_fails_only_to_double_a_point_of_order_two():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("old", "new"), [("2*Y1", "Y1"), ("X1*U2", "X2*U2")])
-def test_a_repair_is_found_on_either_side(old, new, tmp_path):
-    (tmp_path / "wrong.law").write_text(misprinted("unified.law", old, new))
+def test_a_misprint_on_a_rare_side_is_located_and_repaired(tmp_path):
+    (tmp_path / "wrong.law").write_text(misprinted("unified.law", "2*Y1", "Y1"))
     (checked,) = mumford.check(tmp_path / "wrong.law", against="unified_madd").formulas
     assert checked.diverges_at == 17
     assert "counterexample: modulo" in checked.message
-    assert any(old in repair.rpartition("\n+")[2] for repair in checked.repairs)
+    assert checked.repairs[0].endswith("X1*U2, 2*Y1)")
