@@ -6,7 +6,7 @@ from functools import partial
 
 import click
 
-from bench import aarch64, compile_times, generic, kernels, methods, multiplications, schedules, sums, vectors
+from bench import aarch64, compile_times, generic, kernels, methods, multiplications, roots, schedules, sums, vectors
 from bench.cache import ROOT, say
 from bench.papers import TABLES as PAPERS
 from bench.tables import Table, rewrite
@@ -19,6 +19,7 @@ TABLES: Mapping[str, Callable[[], Table]] = {
     "vector-ladders": vectors.ladders,
     "batches": vectors.batches,
     "sums": sums.table,
+    "roots": roots.table,
     "kernels": kernels.table,
     "generic": generic.table,
     "fixed-base": methods.fixed_base,

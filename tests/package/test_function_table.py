@@ -11,7 +11,7 @@ from mumford.compiler.pipeline import design_library
 
 ROOT = Path(__file__).parents[2]
 CURVES = sorted(path.stem for path in (ROOT / "formulas").rglob("*.toml"))
-EVERY_KIND = ("secp256k1", "x25519", "jac1271", "bn254_g2")  # between them, these have every function
+EVERY_KIND = ("secp256k1", "x25519", "jac1271", "ed25519", "bls12_381_g2")  # together they have every function
 
 
 def documented():
