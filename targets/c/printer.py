@@ -51,7 +51,7 @@ class CPrinter:
         self.carry: Carry | None = None
         self.temporaries = 0
         self.arrays: dict[str, tuple[Word | None, ...]] = {}
-        self.unstored: dict[Operand, int] = {}  # the position of each result that can go straight to its place
+        self.unstored: dict[Operand, int] = {}  # in a subroutine, the index of each result that it never reads
 
     def name(self, operand: Operand | None) -> str:
         if isinstance(operand, int):
@@ -179,7 +179,8 @@ class CPrinter:
                 yield self.define(outs[0], self.one_word(instruction, x))
             case Opcode.TOP:
                 yield self.define(outs[0], f"{x[0]} & {self.name((1 << w - 1) - 1)}")
-                yield self.set_carry(outs[1], f"{x[0]} >> {w - 1}")
+                if outs[1] in self.read:
+                    yield self.set_carry(outs[1], f"{x[0]} >> {w - 1}")
             case Opcode.TEST:
                 yield self.set_carry(outs[0], f"({mf})({x[0]} & 1)")
             case _:
