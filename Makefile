@@ -3,9 +3,10 @@ BIN := .venv/bin
 
 HEADLINE := jac1271 glv128c x25519 p256
 GENERATED_BYTES := 8000000
+DERIVED := double,mixed,add,co-z,half
 MINUTES ?= 20
 
-.PHONY: verify test-slow fuzz generate check-generated platforms demo test lint
+.PHONY: verify test-slow fuzz generate derive check-generated platforms demo test lint
 
 $(BIN)/mumford: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -31,6 +32,12 @@ verify: $(BIN)/mumford
 generate: $(BIN)/mumford
 	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve || exit; done
 	$(BIN)/python -m bench.avanzi
+
+# The shipped formulas of genus 3's default system. No command writes over a shipped file, so they are moved there.
+derive: $(BIN)/mumford
+	mkdir -p build
+	$(BIN)/mumford derive --coordinates Weighted3 --operations $(DERIVED) -o build/weighted_derived.law
+	mv build/weighted_derived.law formulas/genus3/
 
 check-generated: $(BIN)/mumford
 	for curve in $(HEADLINE); do $(BIN)/mumford build $$curve -o generated/$$curve --check || exit; done

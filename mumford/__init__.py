@@ -22,6 +22,7 @@ _MODULES = {
     "Checked": "mumford.checking",
     "Counted": "mumford.counting",
     "Comparison": "mumford.comparing.compare",
+    "Derived": "mumford.deriving",
     "Explanation": "mumford.explaining.stages",
     "Tuning": "mumford.compiler.tuning_file",
     "compare": "mumford.comparing.compare",
@@ -36,6 +37,7 @@ _MODULES = {
     "check": "mumford.checking",
     "count": "mumford.counting",
     "counts_in_latex": "mumford.counting",
+    "derive": "mumford.deriving",
     "import_efd": "mumford.importing",
     "load": "mumford.native.load",
     "Verdict": "mumford.verify.folder",
@@ -54,6 +56,8 @@ if TYPE_CHECKING:
     from mumford.counting import Counted as Counted
     from mumford.counting import count as count
     from mumford.counting import counts_in_latex as counts_in_latex
+    from mumford.deriving import Derived as Derived
+    from mumford.deriving import derive as derive
     from mumford.dsl.diagnostics import MumfordError as MumfordError
     from mumford.dsl.diagnostics import MumfordWarning as MumfordWarning
     from mumford.explaining.stages import Explanation as Explanation
