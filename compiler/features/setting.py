@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 from mumford.compiler.features.divisors import Divisors
@@ -19,11 +19,12 @@ from mumford.compiler.language.system import System
 from mumford.compiler.options import Options
 from mumford.compiler.rewrite.forms import FormChooser
 from mumford.compiler.roles.assign import Roles, assign_roles
+from mumford.compiler.roles.derived import Deriver
 from mumford.compiler.roles.ladder import LadderRoles
 from mumford.compiler.tuning_file import UNTUNED, Tuning
 from mumford.dsl.diagnostics import MumfordError
 
-DEFAULT_COORDINATES = {1: "Jacobian", 2: "ExtendedJacobian", 3: "Projective3"}  # by genus
+DEFAULT_COORDINATES = {1: "Jacobian", 2: "ExtendedJacobian", 3: "Weighted3"}  # by genus
 EDWARDS_COORDINATES = "ExtendedEdwards"
 
 T = TypeVar("T")
@@ -39,6 +40,7 @@ class Setting:
     tuning: Tuning = UNTUNED
     formulas: Sequence[Formula] = ()  # those that get public kernels
     adds_halves: bool = False  # whether to fill the roles that add a divisor of degree g - 1
+    needs_halves: bool = False  # whether a method that adds them is asked for by name
     _shared: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
 
     def shared(self, make: Callable[["Setting"], T]) -> T:
@@ -84,7 +86,10 @@ class Setting:
         names = {formula.name for formula in visible}
         shipped = [formula for formula in load([]).formulas_over(system) if formula.name not in names]
         halves = self.adds_halves and not group.is_elliptic
-        return assign_roles(system, [*visible, *shipped], all_models(group), self.prices, self.chooser, halves)
+        models = all_models(group)
+        assign = partial(assign_roles, system, models=models, prices=self.prices, chooser=self.chooser, halves=halves)
+        deriver = Deriver(system, definitions.formulas, models)
+        return deriver.completed(assign, [*visible, *shipped], halves, needs_halves=halves and self.needs_halves)
 
     @cached_property
     def ladder(self) -> LadderRoles | None:

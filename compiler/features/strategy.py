@@ -30,7 +30,8 @@ class Strategy:
         by_default = ["window"] if curve.genus > 1 and not options.only else []
         self._named = [*options.methods, *by_function, *by_default]
         adds_halves = any(method.adds_halves for name, method in METHODS.items() if self._is_asked_for(name))
-        self.setting = Setting(curve, options, definitions, tuning, formulas, adds_halves)
+        needs_halves = any(method.adds_halves for name, method in METHODS.items() if name in self._named)
+        self.setting = Setting(curve, options, definitions, tuning, formulas, adds_halves, needs_halves)
         self.every_method = {name: self.setting.shared(method) for name, method in METHODS.items()}
 
     @property

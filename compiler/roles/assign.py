@@ -31,6 +31,12 @@ ENTRIES = 16
 ADDITIONS_PER_TABLE = 50
 
 
+class MissingRoles(MumfordError):
+    """No formula that applies to the curve can double, or none can add."""
+
+    has_double = has_add = False
+
+
 @dataclass(frozen=True)
 class Roles:
     """Doubling and the addition of an entry are required. The other roles are filled when first asked for."""
@@ -209,7 +215,7 @@ def _assign(system: System, formulas: Sequence[Formula], models: Sequence[Model]
     """On whichever model makes a scalar multiplication cheapest. Roles that never fail go before any others, and the
     first of equals wins."""
     found = []
-    has_double = False
+    has_double = has_add = False
     rejected: dict[tuple[Formula, ...], MumfordError] = {}
     for model in models:
         pool = FormulaPool.of(formulas, model, prices)
@@ -222,6 +228,7 @@ def _assign(system: System, formulas: Sequence[Formula], models: Sequence[Model]
         coordinates = Coordinates(system, model, guarded=Coordinates(system, model).entry_inverts)
         double, add = _required(pool, coordinates)
         has_double |= double is not None
+        has_add |= add is not None
         if double and add and not all(failure_persists(coordinates, filled.graph) for filled in (double, add)):
             coordinates = replace(coordinates, guarded=True)
             double, add = _required(pool, coordinates)
@@ -237,7 +244,9 @@ def _assign(system: System, formulas: Sequence[Formula], models: Sequence[Model]
         role, claim = ("an addition", "P + Q") if has_double else ("a doubling", "2*P")
         message = f"scalar multiplication in `{system.name}` coordinates needs {role}, and none applies to this curve"
         hint = f"write a formula that `computes R = {claim}`, where P and R have none of their coordinates fixed"
-        raise MumfordError(message, system.span, hint)
+        missing = MissingRoles(message, system.span, hint)
+        missing.has_double, missing.has_add = has_double, has_add
+        raise missing
     return min(found, key=lambda r: (not r.never_fails, DOUBLINGS_PER_ADDITION * r.double.cost + r.add.cost))
 
 

@@ -67,12 +67,13 @@ def compare(
         raise MumfordError(f"that makes {count} alternatives, and the limit is {MOST_ALTERNATIVES}")
 
     on_lanes = base.batch or any(runnable_target(name).machine.is_vector for name in _names(target))
+    operations = {system: _operations(inputs, replace(base, coordinates=system), on_lanes) for system in systems}
     recipes = []
     for system, variant, reduction, form in product(*values):
         # Tuning is for what `auto` builds, and would flatter whichever other schedule happens to be the same.
         tuning = base.tuning if form == "auto" else "none"
         options = replace(base, coordinates=system, target=variant, reduce=reduction, schedule=form, tuning=tuning)
-        recipes.append(Recipe(tuple(listed(sources)), replace(options, only=_operations(inputs, options, on_lanes))))
+        recipes.append(Recipe(tuple(listed(sources)), replace(options, only=operations[system])))
     progress(f"building {count} alternatives")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         built = build_all(recipes, Path(scratch), progress)
@@ -113,7 +114,10 @@ def _operations(inputs: Inputs, options: Options, on_lanes: bool) -> tuple[str, 
     if curve := inputs.curve:
         ladders = [name for name, offered in (("kummer_mul", curve.surface), ("dh", curve.rfc7748)) if offered]
         defaults = [*MULTIPLICATIONS, *(ladders if on_lanes else ())]
-        methods = Strategy(curve, replace(options, schedule="plain"), inputs.definitions).methods
+        strategy = Strategy(curve, replace(options, schedule="plain"), inputs.definitions)
+        if options.coordinates:
+            _ = strategy.roles  # so that what is derived is said once, and not by each worker
+        methods = strategy.methods
         names += [*(() if options.only else defaults), *(METHODS[method].function_name() for method in methods)]
     return tuple(dict.fromkeys(needed for name in names for needed in needed_by(name)))
 

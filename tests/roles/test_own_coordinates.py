@@ -213,21 +213,14 @@ def test_the_complete_formulas_are_not_complete_on_a_curve_of_even_order():
         slow(GENUS_2, "New"),
         slow(GENUS_2, "Homogeneous"),
         slow(GENUS_3, "Affine3"),
+        slow(GENUS_3, "Projective3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_shipped_systems(curve, system):
     built = Built(curve_file(*curve), coordinates=system, methods=("all",), **QUICKLY)
-    assert ("split" in built.plan["methods"]) == (system in ("Affine2", "Affine3"))
+    assert ("split" in built.plan["methods"]) == (system in ("Affine2", "Affine3", "Projective3"))
     check(built, 25)
-
-
-def test_a_missing_formula_is_named():
-    only_doubling = law_file(XYZZ[: XYZZ.index("formula plus")])
-    with pytest.raises(MumfordError, match=r"(?s)`XYZZ` coordinates needs an addition.*computes R = P \+ Q"):
-        mumford.build(["p256", only_doubling], coordinates="XYZZ")
-    with pytest.raises(MumfordError, match="`split` needs a formula that adds an affine divisor of degree 1"):
-        mumford.build(["jac1271", law_file(OWN_GENUS_2)], coordinates="Mine", methods=("split",))
 
 
 def test_a_wrong_formula_fills_no_role():

@@ -1,0 +1,94 @@
+"""Deriving the formulas for roles that none fills. There is no search, so a build stays quick and repeatable."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from mumford.compiler.groups.family import Family
+from mumford.compiler.groups.models import Model
+from mumford.compiler.language.constants import Constants, Mismatch
+from mumford.compiler.language.formula import Formula
+from mumford.compiler.language.system import System
+from mumford.compiler.roles.assign import MissingRoles, Roles
+from mumford.dsl.diagnostics import MumfordError, MumfordWarning, listed
+
+
+class Note(MumfordWarning):
+    """Tells of something that a build did by itself. Nothing is wrong."""
+
+    severity = "note"
+
+
+@dataclass(frozen=True)
+class Deriver:
+    system: System
+    own: Sequence[Formula]  # the user's, among which there may be affine ones to start from
+    models: Sequence[Model]
+
+    def completed(
+        self,
+        assign: Callable[[Sequence[Formula]], Roles],
+        formulas: Sequence[Formula],
+        halves: bool,
+        needs_halves: bool,
+    ) -> Roles:
+        """`assign(formulas)`, with derived ones for what they lack. A derived formula never displaces a written one."""
+        derived: list[Formula] = []
+        try:
+            roles = assign(formulas)
+        except MissingRoles as missing:
+            derived += self._derived(self._required(missing), missing.message)
+            roles = assign([*formulas, *derived])
+
+        # A system that has all that it needs gets nothing that was not asked for.
+        optional = ["co-z"] if derived and self._wants_co_z(roles) else []
+        if halves and (derived or needs_halves) and roles.add_half is None:
+            optional.append("half")
+        if optional:
+            derived += self._derived(optional, f"a method in `{self.system.name}` coordinates needs another addition")
+            roles = assign([*formulas, *derived])
+        if derived:
+            self._announce(roles, derived, halves)
+        return roles
+
+    def _required(self, missing: MissingRoles) -> list[str]:
+        # A complete law adds entries that keep their denominators.
+        found = {"double": missing.has_double, "add" if self.system.family.law else "mixed": missing.has_add}
+        return [name for name, is_found in found.items() if not is_found] or list(found)  # if no one model has both
+
+    def _wants_co_z(self, roles: Roles) -> bool:
+        """It saves a table one inversion, which in genus 3 is not worth the wait."""
+        is_usable = not (roles.never_fails or roles.coordinates.guarded)
+        return is_usable and self.system.genus < 3 and roles.shared_add is None
+
+    def _derived(self, names: Sequence[str], need: str) -> list[Formula]:
+        # Only now, since few builds derive anything.
+        from mumford.compiler.rewrite.derive.formulas import derive_formula, plan_tasks
+        from mumford.compiler.rewrite.derive.tasks import OPERATIONS
+
+        curves = [model.curve for model in self.models]
+        own = [formula for formula in self.own if any(formula.applies(curve.field, curve) for curve in curves)]
+        try:
+            planned = plan_tasks(self.system, [OPERATIONS[name] for name in names], own, self._has_a_model_in)
+            return [derive_formula(tasks).formula for tasks in planned]
+        except MumfordError as error:
+            raise MumfordError(f"{need}. It cannot be derived: {error.message}", error.span, error.hint) from None
+
+    def _has_a_model_in(self, family: Family) -> bool:
+        for model in self.models:
+            try:
+                Constants(family, family.constants).solve(model.curve.field, model.curve)
+            except Mismatch:
+                continue
+            return True
+        return False
+
+    def _announce(self, roles: Roles, derived: Sequence[Formula], halves: bool) -> None:
+        places = {formula.span for formula in derived}  # a form of a formula keeps its place
+        ways = roles.filled(halves).items()
+        names = [f"`{role}`" for role, way in ways if any(formula.span in places for formula in way.formulas)]
+        if names:
+            name = self.system.name
+            message = f"derived formulas in `{name}` coordinates for {listed(names)}, since none was written"
+            hint = f"`mumford derive --coordinates {name}` searches for cheaper ones, and writes them to a file"
+            warnings.warn(Note(message, hint=hint), stacklevel=2)
