@@ -45,7 +45,8 @@ class Deriver:
         if halves and (derived or needs_halves) and roles.add_half is None:
             optional.append("half")
         if optional:
-            derived += self._derived(optional, f"a method in `{self.system.name}` coordinates needs another addition")
+            need = f"scalar multiplication in `{self.system.name}` coordinates needs the {optional[-1]} addition"
+            derived += self._derived(optional, need)
             roles = assign([*formulas, *derived])
         if derived:
             self._announce(roles, derived, halves)

@@ -72,6 +72,15 @@ def test_the_addition_of_a_half_is_derived_when_splitting_is_named():
         assert roles("jac1271", OWN_GENUS_2, "Mine", methods=("split",)).add_half
 
 
+@pytest.mark.slow
+def test_a_derived_co_z_addition_merges_doubling_and_addition():
+    text = mumford.derive(law_file(SYSTEMS), coordinates="Cached", operations="double,co-z,update", effort=1).text
+    assert [formula.name for formula in roles("p256", text, "Cached").double_add.formulas] == [
+        "Cached_madd_update",
+        "Cached_zadd",
+    ]
+
+
 def test_a_role_that_cannot_be_derived_is_named():
     with pytest.raises(MumfordError, match=r"needs a doubling.* cannot be derived: .* a denominator of X"):
         roles("p256", SYSTEMS, "Stuck")

@@ -87,7 +87,18 @@ def test_trade_off_forms():
 @pytest.mark.slow
 def test_the_file_depends_on_the_seed_and_not_on_the_process(tmp_path):
     def written(seed, hash_seed):
-        options = ["--coordinates", "Projective", "--operations", "add", "--effort", "1", "--seed", seed, "-o", "out.law"]
+        options = [
+            "--coordinates",
+            "Projective",
+            "--operations",
+            "add",
+            "--effort",
+            "1",
+            "--seed",
+            seed,
+            "-o",
+            "out.law",
+        ]
         environment = {**os.environ, "PYTHONHASHSEED": hash_seed}
         subprocess.run([sys.executable, "-m", "mumford", "derive", *options], cwd=tmp_path, env=environment, check=True)
         return (tmp_path / "out.law").read_text().partition("\n{")[2]
@@ -182,6 +193,7 @@ coordinates Mine(X, Y, Z) { x = X/Z; y = Y/Z }
         ("curve y^2 = x^5 + a\ncoordinates Mine(X, Y, Z) { u = x + X/Z; v = Y/Z }", "holds divisors of degree 1"),
         (SHORT + JACOBIAN + AFFINE.format("s = (3*x^2 - A)/(2*y)"), "`twice` does not compute"),
         (SHORT + JACOBIAN + AFFINE.format("s = (3*x^2 + A)/(2*conj(y))"), "only sums, products and quotients"),
+        (SHORT + JACOBIAN + AFFINE.format("s = (3*x^2 + A)/(2*y) + 0*sqrt(x)"), "another operation here: sqrt"),
         (HESSIAN, "(?s)divides by 0 in every doubling.*state the double"),
     ],
 )

@@ -12,7 +12,7 @@ from mumford.compiler.language.constants import Constants
 from mumford.compiler.language.module import RESERVED_PREFIXES
 from mumford.compiler.language.system import System
 from mumford.compiler.rewrite.derive.body import statements
-from mumford.compiler.rewrite.derive.tasks import Task
+from mumford.compiler.rewrite.derive.tasks import Point, Task
 from mumford.compiler.rewrite.network import Network
 from mumford.dsl import syntax
 from mumford.dsl.diagnostics import Span
@@ -49,7 +49,7 @@ def coordinates_block(system: System) -> list[str]:
     return [*comment(block.doc), *_block(f"coordinates {system!r}", block.body)]
 
 
-def formula_name(task: Task) -> str:
+def _name(task: Task) -> str:
     name = f"{task.scalings.system.name}_{task.operation.suffix}"
     return f"derived_{name}" if name.startswith(RESERVED_PREFIXES) else name
 
@@ -57,42 +57,37 @@ def formula_name(task: Task) -> str:
 def formula(task: Task, network: Network, cost: Cost | None = None, remarks: Iterable[str] = ()) -> list[str]:
     law, title = task.law, task.operation.title
     lines = comment(" ".join([f"{title[0].upper()}{title[1:]}, derived from {law.title}.", *remarks]))
-    inputs, outputs = (", ".join(map(str, points)) for points in (task.inputs, task.outputs))
-    lines += _header(formula_name(task), inputs, outputs)
+    lines += _header(task)
 
     clauses = []
     if law.formula and law.formula.authors:
         clauses.append(f'by "derived from {law.formula.authors.removeprefix("after ")}"')
     if law.family.equations == task.family.equations:
-        system = task.scalings.system
-        clauses += _constants(law.constants, system.constants if system.constants.names else Constants())
+        clauses += _constants(law.constants, task.scalings.system.constants)
     clauses.append(f"computes {task.operation.claim}")
     if cost:
         clauses.append(f"costs {_cost(cost)}")
 
     body = statements(network, [name for point in task.outputs for name in point.names], task.taken)
-    return [
-        *lines,
-        *(INDENT + clause for clause in clauses),
-        "{",
-        *(line for each in body for line in _wrapped(each)),
-        "}",
-    ]
+    lines += [INDENT + clause for clause in clauses]
+    return [*lines, "{", *(line for statement in body for line in _wrapped(statement)), "}"]
 
 
 def _cost(cost: Cost) -> str:
     return " + ".join(f"{number if number > 1 else ''}{unit}" for unit, number in asdict(cost).items() if number)
 
 
-def _header(name: str, inputs: str, outputs: str) -> list[str]:
-    opening = f"formula {name}("
-    if len(whole := f"{opening}{inputs}) -> ({outputs})") <= WIDTH:
-        return [whole]
-    lines = []
-    for start, points in ((opening, inputs), (f"{INDENT}-> (", outputs)):
-        fits = len(start + points) < WIDTH
-        lines += f"{start}{points if fits else points.replace('), ', f'),{chr(10)}' + ' ' * len(start))})".split("\n")
-    return lines
+def _header(task: Task) -> list[str]:
+    """On one line if it fits, and otherwise with the outputs on their own, or with a line for each point."""
+
+    def listing(start: str, points: Sequence[Point]) -> list[str]:
+        line = f"{start}{', '.join(map(str, points))})"
+        separator = ",\n" + " " * len(start)
+        return [line] if len(line) <= WIDTH else f"{start}{separator.join(map(str, points))})".split("\n")
+
+    lines = [*listing(f"formula {_name(task)}(", task.inputs), *listing(f"{INDENT}-> (", task.outputs)]
+    whole = " ".join(line.strip() for line in lines)
+    return [whole] if len(whole) <= WIDTH else lines
 
 
 def _wrapped(statement: str) -> list[str]:
