@@ -92,7 +92,7 @@ class Options:
     ] = None
     table_size: Annotated[
         int | None,
-        About("The size of the fixed-base table.", "BYTES", least=0, needs_curve=True),
+        About("The size of the generator's tables.", "BYTES", least=0, needs_curve=True),
     ] = None
     batch: Annotated[
         bool,
