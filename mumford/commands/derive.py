@@ -1,5 +1,6 @@
 """`mumford derive`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,6 +10,7 @@ from mumford.commands._options import shared
 from mumford.commands._progress import showing_progress
 from mumford.compiler.rewrite.derive.tasks import OPERATIONS
 from mumford.deriving import DEFAULT_EFFORT, DEFAULT_OPERATIONS, MOST_EFFORT, Form, derive
+from mumford.saving import same_file
 from mumford.tables import columns
 
 
@@ -36,11 +38,12 @@ def command(sources: tuple[str, ...], output: Path, **options: Any) -> None:
     """
     with showing_progress():
         derived = derive(sources, output, **options)
+    echo = partial(click.echo, err=same_file(output, Path("/dev/stdout")))  # so that a piped file stays whole
     if derived.ranking:
         heading = ["Weights", "Doubling", "Mixed addition"]
         rows = [(weights, f"{double:.1f}", f"{mixed:.1f}") for weights, double, mixed in derived.ranking]
-        click.echo(columns(heading, rows, right=heading[1:]) + "\n")
+        echo(columns(heading, rows, right=heading[1:]) + "\n")
     width = max(map(len, derived.costs))
     for name, cost in derived.costs.items():
-        click.echo(f"{name:{width}}  {cost}")
+        echo(f"{name:{width}}  {cost}")
     click.echo(f"Wrote {output}.", err=True)

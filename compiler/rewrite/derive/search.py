@@ -26,6 +26,7 @@ from mumford.compiler.rewrite.network import Network
 ROUNDS = ((8, 1), (3, 3), (1, 8))
 HOT, COLD = 0.1, 0.04  # in products
 RECHAINING = 0.15  # the share of steps that change only the chain
+KEPT_WITHOUT_EFFORT, RETRIES = 3, 40  # candidates, and attempts to shorten the chain of each
 BUDGET = 2500  # the work that the first chains may take, without effort
 LENGTH = 0.15  # the share of a monomial's further operations that is guessed not to be shared with others
 
@@ -49,9 +50,11 @@ class Candidate:
 def best_candidate(tasks: Sequence[Task], effort: int, seed: int) -> Candidate:
     """With no effort, the seed makes no difference."""
     candidates = _ranked(list(_by_switches(tasks, (1 + effort) * BUDGET)))
+    if not effort:
+        return _ranked([_with_shorter_chain(candidate) for candidate in candidates[:KEPT_WITHOUT_EFFORT]])[0]
     rng = Random(seed)
     steps = effort * len(candidates[0].plan.chain)
-    for kept, times in ROUNDS if effort else ():
+    for kept, times in ROUNDS:
         candidates = _ranked([_annealed(candidate, times * steps, rng) for candidate in candidates[:kept]])
     return candidates[0]
 
@@ -90,6 +93,15 @@ def _promise(program: Program) -> Promise:
     return Promise(guess, sum(lengths), len(program.sums), program.frame.first_sum)
 
 
+def _with_shorter_chain(start: Candidate) -> Candidate:
+    """A greedy chain can be a few products too long."""
+    plan, rng = start.plan, Random(0)
+    for _ in range(RETRIES):
+        with suppress(Unreachable):
+            plan = min(_rechained(plan, start.chains, rng) or plan, plan, key=lambda each: each.cost)
+    return replace(start, plan=plan)
+
+
 def _annealed(start: Candidate, steps: int, rng: Random) -> Candidate:
     plan = best = start.plan
     for step in range(steps):
@@ -111,10 +123,17 @@ def _is_accepted(loss: float, temperature: float, rng: Random) -> bool:
 
 
 def _neighbour(plan: Plan, chains: Chains, rng: Random) -> Plan | None:
-    helpers = [each for each in plan.chain if each not in plan.wanted] if rng.random() < RECHAINING else []
-    if helpers:
-        atom = rng.choice(monomials.atoms(rng.choice(helpers)))
-        related = [helper for helper in helpers if atom in monomials.atoms(helper)]
-        return Plan.of(plan.program, chains, plan, rng.sample(related, min(len(related), rng.randint(1, 4))))
+    if rng.random() < RECHAINING and (rechained := _rechained(plan, chains, rng)):
+        return rechained
     program = rng.choice(MOVES)(plan, rng.choice(list(plan.program.sums)), rng)
     return Plan.of(program, chains, plan) if program else None
+
+
+def _rechained(plan: Plan, chains: Chains, rng: Random) -> Plan | None:
+    """With a few helpers that share an atom chosen anew. None if the chain has no helper."""
+    helpers = [each for each in plan.chain if each not in plan.wanted]
+    if not helpers:
+        return None
+    atom = rng.choice(monomials.atoms(rng.choice(helpers)))
+    related = [helper for helper in helpers if atom in monomials.atoms(helper)]
+    return Plan.of(plan.program, chains, plan, rng.sample(related, min(len(related), rng.randint(1, 4))))
