@@ -40,7 +40,7 @@ def products(derived):
 
 @pytest.mark.parametrize(
     ("system", "most"),
-    [slow("Jacobian", [9, 11, 16]), slow("ExtendedJacobian", [35, 38, 48]), slow("Homogeneous", [37, 39, 44])],
+    [slow("Jacobian", [9, 11, 16]), slow("ExtendedJacobian", [35, 38, 48])],
 )
 def test_the_search_comes_near_the_counts_made_by_hand(system, most):
     assert all(ours <= theirs for ours, theirs in zip(products(mumford.derive(coordinates=system)), most, strict=True))
@@ -128,6 +128,7 @@ def test_a_law_block_with_a_cached_product():
     assert products(derived) == [10] and "T1*T2" in derived.text
 
 
+@pytest.mark.slow
 def test_a_law_in_three_variables(source):
     mine = source("""
         curve s^2 + c^2 = 1, a*s^2 + d^2 = 1

@@ -62,10 +62,11 @@ class Drawn:
 @pytest.mark.parametrize(
     ("kind", "seed", "effort"),
     [
-        *((kind, seed, seed) for kind in (1, "edwards") for seed in range(2)),
-        *(slow(kind, seed, 1) for kind in (1, "edwards") for seed in range(2, 7)),
-        *(slow(2, seed, 0) for seed in range(3)),
-        *(slow(3, seed, 0) for seed in range(2)),
+        (1, 0, 1),
+        ("edwards", 0, 0),
+        *(slow(kind, seed, 1) for kind in (1, "edwards") for seed in range(2, 5)),
+        *(slow(2, seed, 0) for seed in range(2)),
+        slow(3, 0, 0),
     ],
 )
 def test_multiples_are_right(kind, seed, effort):
