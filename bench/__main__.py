@@ -6,7 +6,19 @@ from functools import partial
 
 import click
 
-from bench import aarch64, compile_times, generic, kernels, methods, multiplications, roots, schedules, sums, vectors
+from bench import (
+    aarch64,
+    compile_times,
+    derived,
+    generic,
+    kernels,
+    methods,
+    multiplications,
+    roots,
+    schedules,
+    sums,
+    vectors,
+)
 from bench.cache import ROOT, say
 from bench.papers import TABLES as PAPERS
 from bench.tables import Table, rewrite
@@ -24,11 +36,13 @@ TABLES: Mapping[str, Callable[[], Table]] = {
     "generic": generic.table,
     "fixed-base": methods.fixed_base,
     "constant-time": methods.constant_time,
+    "derived-genus-3": derived.genus_3,
     "splitting": methods.splitting,
     "aarch64": aarch64.table,
     "compile-times": compile_times.table,
 }
-ON_REQUEST: Mapping[str, Callable[[], Table]] = {"auto": schedules.table}
+ON_REQUEST: Mapping[str, Callable[[], Table]] = {"auto": schedules.table, "derived-counts": derived.counts}
+OTHER_PAGES = {"derived-counts": "deriving.md"}
 BY_CURVE = {
     "multiplications": (multiplications.table, {row.curve for row in multiplications.ROWS}),
     "vector-ladders": (vectors.ladders, {ours.curve for ours, _ in vectors.LADDERS}),
@@ -67,7 +81,7 @@ def main(only: str, papers: bool, write: bool) -> None:
             table = make()
             click.echo(f"\n== {name} ==\n{table}")
             if write:
-                rewrite(ROOT / "docs" / page, {name: table}, command)
+                rewrite(ROOT / "docs" / OTHER_PAGES.get(name, page), {name: table}, command)
     except MumfordError as error:
         raise SystemExit(str(error)) from None
     say(f"\nDone in {time.monotonic() - began:.0f} s.")

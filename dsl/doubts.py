@@ -12,6 +12,7 @@ _ARITHMETIC = re.compile(rf"//({_OPERAND}(?:(?:\*\*|//|[-+*/^,]){_OPERAND})*+)(?
 # A number, but not a factor as in `2*a`, which is how a comment says what a sum comes to.
 _DIVISOR = re.compile(r"\s*(?![01]\b)(?:0x[0-9a-fA-F]+|[0-9]+)(?:(?:\^|\*\*)[0-9]+)?\s*(?:$|[-+),])")
 _NAME = re.compile(r"(?<!\w)[^\W\d][\w']*(?:\[[0-9]+\])?")
+_POWER_OF_P_OVER = re.compile(r"(?:\^|\*\*)\(p[-+]\w+\)/$")
 LONGEST_BRACKET = 200  # tokens, so that a long sum with a comment on every line is not read again for each
 
 
@@ -35,6 +36,8 @@ class Doubts:
             self.mentions[text] += 1
         elif kind == "NUMBER" and [text for _, text in self.right_side[-4:-1]] in (["^", "1", "/"], ["**", "1", "/"]):
             warn(f"this divides by {text}, and takes no root", span, "an exponent is an integer")
+        elif kind == "NUMBER" and _POWER_OF_P_OVER.search("".join(text for _, text in self.right_side[-9:-1])):
+            warn(f"this divides the power by {text}, and not its exponent", span, "write `a^((p + 1)/4)`")
         elif kind == "END":
             for comment, names in self.undecided:
                 if any(self.mentions[name] == 1 for name in names):  # only the comment has a use for it

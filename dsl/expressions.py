@@ -183,6 +183,8 @@ def not_a_value(expr: Expr) -> MumfordError:
         hint = f"for a product, write `{expr.name}*(...)`"
         if expr.name in ("conj", "frobenius"):
             hint = "it works only in a formula's body, and in the maps of a curve file"
+        elif expr.name in ("sqrt", "inv0"):
+            hint = "compute it in a formula's body, where arithmetic on constants is free"
         return MumfordError(f"`{expr.name}` cannot be called here", expr.span, hint)
     return MumfordError(f"`{text_of(expr.span)}` is several values, where one is needed", expr.span)
 

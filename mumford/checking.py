@@ -136,7 +136,8 @@ def _checked(formula: Formula, references: list[Formula] | None, quick: bool) ->
     except MumfordError as error:
         return Checked(name, file, False, formula.claim, cost, message=str(error))
     if verdict.ok:
-        sentences = exceptional_inputs(formula).sentences() if formula.claim and formula.points and not quick else []
+        is_surveyed = formula.claim and (formula.points or formula.on_curve) and not quick
+        sentences = exceptional_inputs(formula).sentences() if is_surveyed else []
         return Checked(name, file, True, formula.claim, cost, verdict.confidence, tuple(sentences), gaps=verdict.gaps)
 
     sections, repairs, divergence = [], [], None

@@ -21,11 +21,11 @@ from mumford.compiler.rewrite.forms import FormChooser
 from mumford.compiler.roles.assign import Roles, assign_roles
 from mumford.compiler.roles.derived import Deriver
 from mumford.compiler.roles.ladder import LadderRoles
+from mumford.compiler.roles.pairs import EDWARDS_COORDINATES
 from mumford.compiler.tuning_file import UNTUNED, Tuning
 from mumford.dsl.diagnostics import MumfordError
 
 DEFAULT_COORDINATES = {1: "Jacobian", 2: "ExtendedJacobian", 3: "Weighted3"}  # by genus
-EDWARDS_COORDINATES = "ExtendedEdwards"
 
 T = TypeVar("T")
 

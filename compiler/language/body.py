@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from mumford.compiler.graph.builder import LEAST_LOOPED_POWER, Builder
-from mumford.compiler.graph.nodes import Op, Parameter
+from mumford.compiler.graph.nodes import SUPPLIED, Op, Parameter, reachable
 from mumford.compiler.language.built_in import CHOICES, CONNECTIVES, OF_ELEMENTS, FlagNode
 from mumford.compiler.language.constants import Constants, symbols_in
 from mumford.compiler.language.formula import Assigned, Formula, Namespace, Operand
+from mumford.compiler.language.scope import PRIME_HINT
 from mumford.compiler.language.system import System
 from mumford.dsl import limits, syntax
 from mumford.dsl.diagnostics import MumfordError, Span, did_you_mean, warn
@@ -210,7 +211,7 @@ class BodyReader:
         power = []
         if expr.kind is Kind.POWER:
             exponent = self._exponent(expr)
-            if not isinstance(exponent, int) or (abs(exponent) >= LEAST_LOOPED_POWER and not numbers):
+            if not isinstance(exponent, int) or (abs(exponent) >= LEAST_LOOPED_POWER and self._varies(nodes[0])):
                 self._spend(exponent.bit_length() if isinstance(exponent, int) else POWER_IN_P, expr.span)
                 return self.builder.looped_power(nodes[0], exponent)
             power = [exponent]
@@ -232,6 +233,11 @@ class BodyReader:
             result = self.builder.operation(_OPS[expr.kind], *nodes)
         self._spend(len(self.builder.nodes) - before, expr.span)
         return result
+
+    def _varies(self, node: int) -> bool:
+        """Whether it depends on an input. A power of anything else is found at build time, and needs no loop."""
+        nodes = self.builder.nodes
+        return any(nodes[index].op in SUPPLIED for index in reachable(nodes, [node]))
 
     def _exponent(self, power: Expr) -> int | Quotient:
         exponent = exponent_in_p(power)
@@ -270,17 +276,25 @@ class BodyReader:
     def _lookup(self, expr: Expr) -> Value:
         if expr.name in self.values:
             return self.values[expr.name]
+        # An input flag leaves its name to a constant, except as the flag of a select or of a call.
+        if expr.name in self.visible and (expr.name not in self.flags or self._is_input_flag(expr.name)):
+            return self.builder.constant(expr.name)
         if expr.name in self.flags:
             return FlagNode(self.flags[expr.name])
-        if expr.name in self.visible:
-            return self.builder.constant(expr.name)
         if expr.name in self.points or expr.name in self.outputs:
             return self._point(expr)
         hint = did_you_mean(expr.name, [*self.visible, *self.values, *self.flags])
         fallback = f"assign it first, or declare it with `constant {expr.name}`"
         if expr.name == "i":
             fallback += ', or adjoin it with --extension "i^2 + 1"'
+        elif expr.name == "p":
+            fallback = PRIME_HINT
+        elif expr.name in NOT:
+            fallback = f"to negate what follows, write `{expr.name}(...)`"
         raise bare_number(expr.span) or MumfordError(f"`{expr.name}` is not defined", expr.span, hint or fallback)
+
+    def _is_input_flag(self, name: str) -> bool:
+        return self.builder.nodes[self.flags[name]].op is Op.FLAG
 
     def _point(self, expr: Expr) -> PointNodes:
         output = self.outputs.get(expr.name)

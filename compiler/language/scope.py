@@ -8,6 +8,8 @@ from mumford.dsl.foreign import bare_number
 from mumford.dsl.polynomial import Polynomial, Quotient
 from mumford.dsl.syntax import Expr, Kind
 
+PRIME_HINT = "the prime has that name only in an exponent, so write it in place, as in `a^((p - 3)/4)`"
+
 
 def distinct_names(exprs: Sequence[Expr]) -> tuple[str, ...]:
     names: dict[str, None] = {}
@@ -20,7 +22,8 @@ def distinct_names(exprs: Sequence[Expr]) -> tuple[str, ...]:
 
 def variable_among(expr: Expr, names: Sequence[str]) -> Polynomial:
     if expr.name not in names:
-        hint = did_you_mean(expr.name, names) or f"if it is a constant, declare it with `constant {expr.name}`"
+        fallback = PRIME_HINT if expr.name == "p" else f"if it is a constant, declare it with `constant {expr.name}`"
+        hint = did_you_mean(expr.name, names) or fallback
         raise bare_number(expr.span) or MumfordError(f"`{expr.name}` is not defined", expr.span, hint)
     return Polynomial.variable(expr.name)
 

@@ -13,7 +13,7 @@ from mumford.pictures import Bar, bar_chart, render
 from mumford.tables import columns
 from mumford.timing.statistics import Timing
 
-COUNTS = ("M", "S", "D", "I", "a", "R", "instructions", "spills")
+COUNTS = ("M", "S", "D", "I", "E", "a", "R", "instructions", "spills")
 SETTINGS = ("coordinates", "target", "reduce", "schedule")
 EACH = "Cycles are for each operation: the time of one call, divided by the n operations that it does."
 NOISY = (
@@ -59,7 +59,7 @@ class Comparison:
                     "schedule": row.options.schedule,
                     "reduce": row.options.reduce,
                     "target": row.options.target,
-                    **{key: row.counts.get(key) for key in COUNTS if key != "I"},
+                    **{key: row.counts.get(key) for key in COUNTS if key not in ("I", "E")},
                     "cycles": round(timing.cycles, 1),
                     "spread": round(timing.spread, 4),
                     "ratio": round(timing.cycles / best.cycles, 4),
@@ -68,6 +68,7 @@ class Comparison:
                     "noisy": timing.noisy,
                     "I": row.counts.get("I"),  # new keys go last, since programs may read the CSV by position
                     "n": row.n,
+                    "E": row.counts.get("E"),
                 }
             )
         return records

@@ -58,6 +58,7 @@ class Explanation:
             return self.source
         if stage == "graph":
             return format_graph(in_variables(self.graph, self.library.field))
+        self._require_kernel()
         if stage == "code":
             unit = Unit(self.library.name, self._storage, self.kernels, self.name, frame_pointer=self.frame_pointer)
             return "\n".join(self.target.emit(unit).files.values()).rstrip()
@@ -65,7 +66,13 @@ class Explanation:
 
     def svg(self) -> str:
         """The graph with its bounds, and register pressure over time. Of several parts, it draws the longest."""
+        self._require_kernel()
         return draw(max(self._shown, key=lambda trace: len(trace.pressure)))
+
+    def _require_kernel(self) -> None:
+        if not self.kernels:
+            hint = "it computes only flags, which the C does by itself; `--stage graph` shows them"
+            raise MumfordError(f"`{self.name}` has no kernel", hint=hint)
 
     @cached_property
     def _shown(self) -> Sequence[Traced]:

@@ -127,7 +127,8 @@ class BuiltLibrary:
             parts += [self.reports["fe_mul"]] * cost.M + [self.reports["fe_sqr"]] * cost.S
         keys = ("M", "S", "D", "a", "R", "instructions", "spills")
         counts = {key: sum(part[key] for part in parts) for key in keys if parts and key in parts[0]}
-        return counts | {"I": len(inversions)} if inversions else counts
+        roots = sum(isinstance(step, Operation) and step.op in (Op.SQRT, Op.IS_SQUARE) for step in steps)
+        return counts | {unit: number for unit, number in (("I", len(inversions)), ("E", roots)) if number}
 
 
 def _as_arguments(parameters: Sequence[Parameter], values: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:

@@ -93,3 +93,10 @@ def test_a_misprint_on_a_rare_side_is_located_and_repaired(tmp_path):
     assert checked.diverges_at == 17
     assert "counterexample: modulo" in checked.message
     assert checked.repairs[0].endswith("X1*U2, 2*Y1)")
+
+
+@pytest.mark.slow
+def test_a_map_that_forgets_its_exceptional_case_is_said_to_fail(tmp_path):
+    (tmp_path / "map.law").write_text(misprinted("sswu.law", "CMOV(-s, Z, s == 0)", "(-s)"))
+    (checked,) = mumford.check(tmp_path / "map.law").formulas
+    assert checked.exceptional[0].startswith("Fails when the inputs meet some further relation")

@@ -4,10 +4,12 @@ from itertools import product
 
 import pytest
 
+import mumford
 from mumford.compiler.algebra.field import PrimeField
 from mumford.compiler.check.checker import check_formula
 from mumford.compiler.graph.cost import Cost
 from mumford.compiler.graph.evaluate import evaluate
+from mumford.compiler.graph.nodes import Op
 from mumford.compiler.language.loader import load_text
 from mumford.dsl.diagnostics import MumfordError
 
@@ -137,3 +139,37 @@ def test_errors_name_the_place_and_the_cause(text, column, words):
     with pytest.raises(MumfordError) as error:
         load_text(text, "in.law").formula("f").bind(FIELD)
     assert str(error.value).startswith(f"in.law:1:{column}: error: ") and words in str(error.value)
+
+
+def test_a_high_power_of_a_constant_is_plain_arithmetic():
+    text = "constant c = 14\nformula f(a) -> (r) { r = a*c^(%d) }"
+    assert not load_text(text % 256).formula("f").graph.has(Op.POWER)  # so the formula can fill a role
+    with pytest.raises(MumfordError, match="divides by a constant that is 0"):
+        call(text % -300, 1)
+
+
+def test_a_constant_keeps_its_name_beside_an_input_flag():
+    assert call("constant k = 3\nformula f(a, b, k: flag) -> (r) { r = k*select(k, a, b) }", 1, 2, 1) == [6]
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("constant c = sqrt(2)", "in a formula's body"),
+        ("constant c = (p - 3)/4", "only in an exponent"),
+        ("formula f(a) -> (r) { c = (p - 3)/4; r = a }", "only in an exponent"),
+        ("formula f(a) -> (e: flag) { e = not -a == 1 }", r"write `not\(...\)`"),
+    ],
+)
+def test_hints_for_lines_as_a_standard_writes_them(text, hint):
+    with pytest.raises(MumfordError, match=hint):
+        load_text(text)
+
+
+def test_a_formula_of_flags_alone_has_no_kernel_to_explain(tmp_path):
+    (tmp_path / "g.law").write_text("formula g(k: flag) -> (e: flag) { e = not k }")
+    explanation = mumford.explain(tmp_path / "g.law", prime=101)
+    assert "not" in explanation.text("graph")
+    for show in (explanation.text, explanation.svg):
+        with pytest.raises(MumfordError, match="has no kernel"):
+            show()

@@ -51,6 +51,7 @@ def formula(body):
         ("r = (A + B) // 4 * B", "nothing is divided", 13),
         ("r = A*010", "read as decimal", 100),
         ("r = A^1/2", "takes no root", 5),
+        ("r = A^(p + 1)/4", "not its exponent", 25),
         ("1. t = A 3. r = t 2. t = B", "step 2 comes after step 3", 10),
     ],
 )

@@ -58,8 +58,9 @@ def test_without_the_cpu_or_the_history_the_vector_tables_say_what_is_missing(mo
 
 def test_every_table_has_its_place_in_the_docs():
     for page, names in (("performance.md", {**driver.TABLES, **driver.ON_REQUEST}), ("papers.md", driver.PAPERS)):
-        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-        assert [name for name in names if f"<!-- {name} -->\n" not in text] == []
+        for name in names:
+            text = (ROOT / "docs" / driver.OTHER_PAGES.get(name, page)).read_text(encoding="utf-8")
+            assert f"<!-- {name} -->\n" in text
 
 
 def test_a_table_is_rewritten_in_place(tmp_path):
