@@ -1,5 +1,5 @@
 /* Sums of products with the doublings shared (Straus; Moller). The digits of all scalars are read together, from the
- * top. Those of term t are at digits + t*MF_DIGITS, and its table holds the 2^(width - 2) odd multiples of its point. */
+ * top. Those of term t are at digits + t*MF_DIGITS, and its table holds 2^(width - 2) odd multiples of its point. */
 
 /* How far a sum has come in one position. A doubling waits, since a formula may do it together with an addition. */
 enum { MF_SUM_EMPTY, MF_SUM_DOUBLING_DUE, MF_SUM_DOUBLED };

@@ -1,8 +1,8 @@
 /* The sum of many products, by Pippenger's buckets with signed digits.
  *
- * A scalar is cut into windows of `width` bits. Each window has a bucket for each magnitude from 1 to 2^(width - 1), and
- * a point goes to the bucket of its digit in every window, negated if the digit is. All windows are filled in one pass,
- * so the points are read once and never stored. */
+ * A scalar is cut into windows of `width` bits. Each window has a bucket for each magnitude from 1 to 2^(width - 1),
+ * and a point goes to the bucket of its digit in every window, negated if the digit is. All windows are filled in one
+ * pass, so the points are read once and never stored. */
 
 typedef struct {
     size_t width, windows;
@@ -61,8 +61,8 @@ static void mf_scatter_point(mf_buckets *buckets, const mf_bucket_shape *shape, 
 }
 
 /* Moves everything into the buckets whose magnitudes are powers of 2, and keeps the weighted sum as it is. Since
- * (power + rest)*B = power*B + rest*B, each bucket is dropped into two lower ones, from the top down. That takes as many
- * additions as the usual running sums, but these do not wait for each other. */
+ * (power + rest)*B = power*B + rest*B, each bucket is dropped into two lower ones, from the top down. That takes as
+ * many additions as the usual running sums, but these do not wait for each other. */
 static void mf_fold_buckets(mf_buckets *buckets, const mf_bucket_shape *shape)
 {
     mf_settle(buckets);
@@ -101,7 +101,7 @@ static void mf_running_step_vartime(mf_running_sum *sum, const mf_point *p)
     if (!sum->is_working && !mf_point_is_special(&sum->point)) {
         mf_point_to_entry(entry, &sum->point);
         mf_from_entry(sum->working, entry);
-        sum->is_working = 1;
+        sum->is_working = !mf_has_failed(sum->working); /* some coordinates cannot hold every point */
     }
     if (sum->is_working && (mf_point_is_identity(p) || !mf_point_is_special(p))) {
         if (mf_point_is_identity(p)) {
@@ -158,17 +158,18 @@ static void mf_total_vartime(mf_point *r, const mf_buckets *buckets, const mf_bu
 /* Lays the buckets out in the room, and returns the `inverses` of mf_total_vartime. */
 static fe *mf_lay_out_buckets(mf_buckets *buckets, const mf_bucket_shape *shape, mf_room *room)
 {
-    buckets->queue = mf_take(room, shape->queue / MF_GROUP_PAIRS * sizeof *buckets->queue);
-    buckets->homes = mf_take(room, shape->queue * sizeof *buckets->homes);
-    buckets->summands = mf_take(room, shape->buckets * sizeof *buckets->summands);
-    buckets->degrees = mf_take(room, shape->buckets);
+    buckets->queue = (mf_pair_group *)mf_take(room, shape->queue / MF_GROUP_PAIRS * sizeof *buckets->queue);
+    buckets->homes = (uint32_t *)mf_take(room, shape->queue * sizeof *buckets->homes);
+    buckets->summands = (mf_summand *)mf_take(room, shape->buckets * sizeof *buckets->summands);
+    buckets->degrees = (uint8_t *)mf_take(room, shape->buckets);
     buckets->queued = 0;
     buckets->capacity = shape->queue;
-    return mf_take(room, MF_PAIRS_INVERT ? 0 : 2 * (MF_SCALAR_BITS + shape->width) * sizeof(fe));
+    return (fe *)mf_take(room, MF_PAIRS_INVERT ? 0 : 2 * (MF_SCALAR_BITS + shape->width) * sizeof(fe));
 }
 
 /* Returns 0, or -1 if an input is no point. */
-static int mf_sum_by_buckets_vartime(mf_point *r, const uint8_t *scalars, const uint8_t *points, size_t n, mf_room *room)
+static int mf_sum_by_buckets_vartime(mf_point *r, const uint8_t *scalars, const uint8_t *points, size_t n,
+                                     mf_room *room)
 {
     const mf_bucket_shape shape = mf_shape_for(n);
     mf_buckets buckets;

@@ -9,15 +9,16 @@ typedef struct {
 
 static void mf_lay_out_few(mf_few_products *few, size_t n, mf_room *room)
 {
-    few->k = mf_take(room, n * MF_SCALAR_WORDS * sizeof *few->k);
-    few->p = mf_take(room, n * sizeof *few->p);
-    few->room.elements = mf_take(room, n * MF_FEW_ELEMENTS * sizeof(fe));
-    few->room.parts = mf_take(room, n * MF_PARTS * MF_SCALAR_WORDS * sizeof(uint64_t));
-    few->room.digits = mf_take(room, n * MF_PARTS * MF_DIGITS);
+    few->k = (uint64_t *)mf_take(room, n * MF_SCALAR_WORDS * sizeof *few->k);
+    few->p = (mf_point *)mf_take(room, n * sizeof *few->p);
+    few->room.elements = (fe *)mf_take(room, n * MF_FEW_ELEMENTS * sizeof(fe));
+    few->room.parts = (uint64_t *)mf_take(room, n * MF_PARTS * MF_SCALAR_WORDS * sizeof(uint64_t));
+    few->room.digits = (int8_t *)mf_take(room, n * MF_PARTS * MF_DIGITS);
 }
 
 /* Returns 0, or -1 if an input is no point. */
-static int mf_sum_by_windows_vartime(mf_point *r, const uint8_t *scalars, const uint8_t *points, size_t n, mf_room *room)
+static int mf_sum_by_windows_vartime(mf_point *r, const uint8_t *scalars, const uint8_t *points, size_t n,
+                                     mf_room *room)
 {
     mf_few_products few;
     size_t count = 0;
@@ -64,7 +65,9 @@ static int point_msm_vartime(uint8_t *out, const uint8_t *scalars, const uint8_t
     mf_point_set_identity(&r);
     if (n > 0) {
         mf_room room = mf_room_in(scratch);
-        if ((n > MF_MOST_INTERLEAVED ? mf_sum_by_buckets_vartime : mf_sum_by_windows_vartime)(&r, scalars, points, n, &room))
+        const int status = n > MF_MOST_INTERLEAVED ? mf_sum_by_buckets_vartime(&r, scalars, points, n, &room)
+                                                   : mf_sum_by_windows_vartime(&r, scalars, points, n, &room);
+        if (status != 0)
             return mf_refuse(out, NAME_POINT_BYTES);
     }
     mf_point_encode(out, &r);

@@ -1,16 +1,18 @@
 /* A summand is a point in the form that mf_add_pairs likes. It is kept in the limbs of one lane, so that it goes into a
- * group of pairs and out again by plain moves. Without lanes, a group is one pair and the limbs are an element's words. */
+ * group of pairs and out again by plain moves. Without lanes, a group is one pair and the limbs are words. */
 
 #if MF_SUMS_ON_LANES
 typedef fe_lanes mf_column; /* an element of each pair in a group */
 typedef mf_pairs_lanes mf_pair_group;
-#define mf_add_pair_groups mf_add_pairs_lanes
 enum { MF_GROUP_PAIRS = MF_LANES };
+
+#define mf_add_pair_groups mf_add_pairs_lanes
 #else
 typedef fe mf_column;
 typedef mf_pairs mf_pair_group;
-#define mf_add_pair_groups mf_add_pairs
 enum { MF_GROUP_PAIRS = 1 };
+
+#define mf_add_pair_groups mf_add_pairs
 #endif
 
 enum { MF_COLUMN_LIMBS = sizeof(mf_column) / sizeof(uint64_t) / MF_GROUP_PAIRS };

@@ -8,7 +8,8 @@ import pytest
 
 from mumford.native import Driver, Toolchain
 from tests.batch.variants import LANES, require
-from tests.features.harness import HOST, QUICKLY, STRICT, Built, curve_file, slow
+from tests.features.harness import HOST, QUICKLY, STRICT, Built, curve_file, scratch, slow
+from tests.needs import tool
 from tests.package.sample import run
 from tests.sums.cases import MSM, check_sums, expect_sum, patterns
 
@@ -67,6 +68,29 @@ def test_large_curves(name, options):
     check_sums(built, list(built.group.samples(3)), [])
     rng = random.Random(0)
     expect_sum(built, *next(patterns(built, list(built.group.samples(40)), 1000, rng)))
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::mumford.MumfordWarning")
+def test_coordinates_that_cannot_hold_every_point(tmp_path):
+    law = tmp_path / "slope.law"
+    law.write_text("curve y^2 = x^3 + a*x + b\ncoordinates Slope(X, L, Z) { x = X/Z; y = L*X/Z^2 }\n")
+    source = curve_file(101, "y^2 = x^3 + x + 4", "scalar_bytes = 2")
+    built = Built(source, law, coordinates="Slope", only=MSM, **QUICKLY)
+    points = list(built.group.points())
+    check_sums(built, points, [300])
+    for point in points:  # two of which have x = 0
+        expect_sum(built, [2, *[0] * 299], [point] * 300)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("only", ["point_msm_scratch_bytes", "scalar_is_reduced", ()])
+def test_it_compiles_cleanly_alone_and_as_cpp(only):
+    source = curve_file(*TINY["endomorphism"])
+    built = Built(source, target="c", only=only, self_test=True, **QUICKLY)
+    run(tool("gcc"), *STRICT, "-c", *built.directory.glob("*.c"), cwd=scratch())
+    header = Built(source, target="c", only=only, single_header=True, **QUICKLY).directory / "toy.h"
+    run(tool("g++"), "-x", "c++", "-Dtoy_IMPLEMENTATION", "-fsyntax-only", header)
 
 
 def test_every_width_of_digit():
