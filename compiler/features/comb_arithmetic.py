@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from mumford.compiler.features.parts import Constant, Macro, Part, Runtime, Table
 from mumford.compiler.features.role_routines import role_routine, routine
-from mumford.compiler.features.setting import EDWARDS_COORDINATES, Setting
+from mumford.compiler.features.setting import Setting
 from mumford.compiler.graph.sketch import Sketch
 from mumford.compiler.groups.edwards_form import EdwardsForm
 from mumford.compiler.groups.group import Group, Point
 from mumford.compiler.language.loader import load
 from mumford.compiler.roles.assign import Roles
+from mumford.compiler.roles.pairs import EDWARDS_COORDINATES
 from mumford.compiler.roles.pool import FilledRole
 
 
