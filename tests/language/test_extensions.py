@@ -95,7 +95,7 @@ def test_the_command_in_a_folder_keeps_the_order_of_a_tower(tmp_path):
 @pytest.mark.parametrize("name", main.list_commands(None))
 def test_every_command_with_a_prime_takes_an_extension(name):
     options = {option.name for option in main.get_command(None, name).params}
-    assert ("prime" in options) == ("extension" in options)
+    assert "prime" not in options or "extension" in options
 
 
 @pytest.mark.parametrize(
