@@ -30,13 +30,15 @@ from mumford.compiler.sources import Sources, field_without_curve, is_curve, lis
 from mumford.dsl.diagnostics import MumfordError, did_you_mean, warn
 from mumford.dsl.syntax import one_line
 from mumford.paths import PathLike
-from mumford.saving import require_writable, save
+from mumford.saving import require_writable, same_file, save
 
 Form = Literal["plain", "tradeoff"]
 
 DEFAULT_OPERATIONS = ("double", "mixed", "add")
 DEFAULT_EFFORT = 4
 MOST_EFFORT = 1000
+OPENING = "Formulas in"  # of the comment that heads a derived file
+HEADING_WITHIN = 1024  # characters
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,13 @@ def derive(
     _require_valid(effort, seed, schedule)
     if out is not None:
         require_writable(Path(out), source_files(names))
+        _require_derived_or_absent(Path(out))
     curve = _one_curve([name for name in names if is_curve(name)])
     options = Options.of(extension=extension)
     field = read_field(curve, None, options.extension) if curve else field_without_curve(options)
     definitions = load([Path(name) for name in names if not is_curve(name)], field)
+    if find_weights and coordinates in (system.name for system in definitions.systems):
+        raise MumfordError(f"--find-weights makes a new system, and the sources have a `{coordinates}` already")
     system, ranking = _best_system(curve, coordinates) if find_weights else (definitions.system(coordinates), [])
     if curve and curve.genus != system.genus:
         message = f"`{system.name}` is for curves of genus {system.genus}, and {curve.name} has genus {curve.genus}"
@@ -84,6 +89,8 @@ def derive(
         derivation = derive_formula(tasks, effort, seed)
         derivations.append(derivation.traded() if schedule == "tradeoff" else derivation)
     _warn_of_other_curves(system, derivations[0])
+    if curve:
+        _warn_unless_they_serve(curve, derivations)
 
     command = ["mumford", "derive", *(Path(name).name or name for name in names), "--coordinates", coordinates]
     command += ["--find-weights"] if find_weights else []
@@ -93,7 +100,7 @@ def derive(
     command += ["--schedule", schedule] if schedule != "plain" else []
     command += ["--effort", str(effort), "--seed", str(seed), "-o", "FILE"]
     heading = [
-        *text.comment(f"Formulas in {system.name} coordinates, written by"),
+        *text.comment(f"{OPENING} {system.name} coordinates, written by"),
         f"# {one_line(shlex.join(command))}",
     ]
 
@@ -106,6 +113,16 @@ def derive(
     if out is not None:
         save(Path(out), written)
     return Derived(written, {formula.name: str(formula.cost) for formula in formulas}, ranking)
+
+
+def _require_derived_or_absent(path: Path) -> None:
+    """A formula file that someone wrote has the same suffix, and must not be lost to a slip of `-o`."""
+    if not path.is_file() or same_file(path, Path("/dev/stdout")):
+        return
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        start = file.read(HEADING_WITHIN)
+    if start and not (start.startswith(f"# {OPENING} ") and "# mumford derive " in start):
+        raise MumfordError(f"{path} is in the way, and no derivation wrote it", hint="move it, or name another file")
 
 
 def _one_curve(names: Sequence[str]) -> CurveDefinition | None:
@@ -160,10 +177,21 @@ def _warn_of_other_curves(system: System, derivation: Derivation) -> None:
         warn(message, system.span, "use that file in place of this one, or give affine formulas for these curves")
 
 
+def _warn_unless_they_serve(curve: CurveDefinition, derivations: Sequence[Derivation]) -> None:
+    models = [model.curve for model in all_models(curve.group)]
+    for formula in (derivation.formula for derivation in derivations):
+        if not any(formula.applies(curve.field, model) for model in models):
+            warn(f"`{formula.name}` does not apply to {curve.name}", hint="see the file's `curve` and `assume` lines")
+
+
 def _checked(formula: Formula, system: System) -> list[str]:
     """Returns what is known of its exceptional inputs."""
     progress.reach(f"Checking {formula.name}")
-    if not (verdict := check_formula(formula)).ok:
+    try:
+        verdict = check_formula(formula)
+    except MumfordError as error:  # a wrong `law` block, which the draft only repeats
+        raise MumfordError(error.message, system.family.span, error.hint) from None
+    if not verdict.ok:
         hint = "check that the affine formulas are right, and that the block's equations agree with each other"
         raise MumfordError(f"the derivation failed its check: {verdict}", system.span, hint)
     exceptions = exceptional_inputs(formula)

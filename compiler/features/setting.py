@@ -11,6 +11,7 @@ from mumford.compiler.features.point_kind import PointKind
 from mumford.compiler.graph.estimate import Prices
 from mumford.compiler.groups.definition import CurveDefinition
 from mumford.compiler.groups.edwards import Edwards
+from mumford.compiler.groups.family import EDWARDS_HINT
 from mumford.compiler.groups.group import Group, Point
 from mumford.compiler.groups.models import all_models
 from mumford.compiler.language.formula import Formula
@@ -68,6 +69,9 @@ class Setting:
         if system.genus != genus:
             message = f"`{system.name}` is for curves of genus {system.genus}, and this one has genus {genus}"
             raise MumfordError(message, system.span)
+        if is_edwards and not system.family.law and not system.family.shape:
+            message = f"`{system.name}` is for the curves {system.family}, and its file states no law for them"
+            raise MumfordError(message, system.span, EDWARDS_HINT)
         if is_edwards != bool(system.family.law) or system.family.variables != ("x", "y"):
             message = f"`{system.name}` is for curves such as {system.family}, and this one is of another kind"
             raise MumfordError(message, system.span, f"its default coordinates are `{default}`")

@@ -14,6 +14,8 @@ from mumford.dsl.expressions import Shape, hyperelliptic_shape
 from mumford.dsl.polynomial import Polynomial, Quotient
 from mumford.dsl.syntax import text_of
 
+EDWARDS_HINT = 'for an Edwards curve, write `import "genus1/edwards.law"` in place of the `curve` line'
+
 
 @dataclass(frozen=True)
 class Rule:

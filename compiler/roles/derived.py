@@ -1,7 +1,7 @@
 """Deriving the formulas for roles that none fills. There is no search, so a build stays quick and repeatable."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mumford.compiler.groups.family import Family
@@ -33,12 +33,16 @@ class Deriver:
         needs_halves: bool,
     ) -> Roles:
         """`assign(formulas)`, with derived ones for what they lack. A derived formula never displaces a written one."""
-        derived: list[Formula] = []
+        derived: dict[str, Formula] = {}  # by operation
         try:
             roles = assign(formulas)
         except MissingRoles as missing:
-            derived += self._derived(self._required(missing), missing.message)
-            roles = assign([*formulas, *derived])
+            derived |= self._derived(self._required(missing), missing.message)
+            try:
+                roles = assign([*formulas, *derived.values()])
+            except MissingRoles as still:
+                hint = "on this curve, a constant of its block may have no value, or one of its factors may be 0"
+                raise MumfordError(f"{still.message}, not even a derived one", still.span, hint) from None
 
         # A system that has all that it needs gets nothing that was not asked for.
         optional = ["co-z"] if derived and self._wants_co_z(roles) else []
@@ -46,8 +50,8 @@ class Deriver:
             optional.append("half")
         if optional:
             need = f"scalar multiplication in `{self.system.name}` coordinates needs the {optional[-1]} addition"
-            derived += self._derived(optional, need)
-            roles = assign([*formulas, *derived])
+            derived |= self._derived(optional, need)
+            roles = assign([*formulas, *derived.values()])
         if derived:
             self._announce(roles, derived, halves)
         return roles
@@ -62,7 +66,7 @@ class Deriver:
         is_usable = not (roles.never_fails or roles.coordinates.guarded)
         return is_usable and self.system.genus < 3 and roles.shared_add is None
 
-    def _derived(self, names: Sequence[str], need: str) -> list[Formula]:
+    def _derived(self, names: Sequence[str], need: str) -> dict[str, Formula]:
         # Only now, since few builds derive anything.
         from mumford.compiler.rewrite.derive.formulas import derive_formula, plan_tasks
         from mumford.compiler.rewrite.derive.tasks import OPERATIONS
@@ -71,7 +75,7 @@ class Deriver:
         own = [formula for formula in self.own if any(formula.applies(curve.field, curve) for curve in curves)]
         try:
             planned = plan_tasks(self.system, [OPERATIONS[name] for name in names], own, self._has_a_model_in)
-            return [derive_formula(tasks).formula for tasks in planned]
+            return {name: derive_formula(tasks).formula for name, tasks in zip(names, planned, strict=True)}
         except MumfordError as error:
             raise MumfordError(f"{need}. It cannot be derived: {error.message}", error.span, error.hint) from None
 
@@ -84,12 +88,13 @@ class Deriver:
             return True
         return False
 
-    def _announce(self, roles: Roles, derived: Sequence[Formula], halves: bool) -> None:
-        places = {formula.span for formula in derived}  # a form of a formula keeps its place
+    def _announce(self, roles: Roles, derived: Mapping[str, Formula], halves: bool) -> None:
+        places = {formula.span for formula in derived.values()}  # a form of a formula keeps its place
         ways = roles.filled(halves).items()
         names = [f"`{role}`" for role, way in ways if any(formula.span in places for formula in way.formulas)]
         if names:
             name = self.system.name
             message = f"derived formulas in `{name}` coordinates for {listed(names)}, since none was written"
-            hint = f"`mumford derive --coordinates {name}` searches for cheaper ones, and writes them to a file"
+            command = f"mumford derive SOURCE... --coordinates {name} --operations {','.join(derived)} -o FILE"
+            hint = f"`{command}` searches for cheaper ones"
             warnings.warn(Note(message, hint=hint), stacklevel=2)

@@ -241,3 +241,41 @@ def test_a_wrong_derivation_is_not_written(tmp_path, monkeypatch):
     with pytest.raises(MumfordError, match="failed its check"):
         mumford.derive([], tmp_path / "out.law", coordinates="Jacobian", operations="double")
     assert not (tmp_path / "out.law").exists()
+
+
+def test_only_a_derived_file_is_replaced(source, tmp_path):
+    mine = source(f"{SHORT}coordinates Mine(X, Y, Z) {{ {WEIGHTS} }}")
+    (tmp_path / "precious.law").write_text("# Formulas in my own hand\n")
+    with pytest.raises(MumfordError, match="no derivation wrote it"):
+        mumford.derive(mine, "precious.law", coordinates="Mine", effort=0)
+    assert (tmp_path / "precious.law").read_text() == "# Formulas in my own hand\n"
+
+    for operation in ("mixed", "double"):
+        derived = mumford.derive(mine, "out.law", coordinates="Mine", effort=0, operations=operation)
+    assert (tmp_path / "out.law").read_text() == derived.text
+
+
+def test_a_formula_that_the_named_curve_cannot_use_is_pointed_out():
+    with pytest.warns(MumfordWarning, match="`Jacobian_dbl` does not apply to ed25519"):
+        mumford.derive("ed25519", coordinates="Jacobian", effort=0, operations="double")
+
+
+def test_an_edwards_equation_without_a_law_points_to_the_import(source):
+    mine = source("curve a*x^2 + y^2 = 1 + d*x^2*y^2\ncoordinates Mine(X, Y, Z) { x = X/Z; y = Y/Z }")
+    for command in (mumford.derive, mumford.build):
+        with pytest.raises(MumfordError) as raised:
+            command(["ed25519", mine], coordinates="Mine")
+        assert 'import "genus1/edwards.law"' in raised.value.hint
+
+
+def test_a_wrong_law_is_reported_in_its_own_file(source):
+    law = "law {\n(x1, y1) + (x2, y2) = (x1*y2 + y1*x2, y1*y2 + x1*x2)\n-(x1, y1) = (-x1, y1)\n}"
+    mine = source(f"curve x^2 + y^2 = 1\n{law}\ncoordinates Mine(X, Y, Z) {{ x = X/Z; y = Y/Z }}")
+    with pytest.raises(MumfordError, match=r"mine.law:1.*is not on this curve"):
+        mumford.derive(mine, coordinates="Mine", effort=0, operations="mixed")
+
+
+def test_a_system_that_collapses_on_the_curve_says_so(source):
+    mine = source(f"{SHORT}coordinates Mine(X, Y, Z) {{ x = A*X/Z^2; y = Y/Z^3 }}")
+    with pytest.raises(MumfordError, match="not even a derived one"):
+        mumford.build(["secp256k1", mine], coordinates="Mine", target="c")

@@ -102,7 +102,7 @@ def test_the_folder_has_no_fallback_and_no_inversion_for_a_table():
     runtime = "".join(path.read_text() for path in built.directory.glob("*runtime*"))
     assert built.plan["never_fails"] and built.plan["constant_time"]
     assert built.plan["model"].startswith("-x^2") and not built.curve.group.equation.startswith("-x^2")
-    assert not re.search("ON_FALLBACK|mf_reveal|mf_add_carefully|mf_mul_small_order|mf_to_entry", runtime)
+    assert not re.search("ON_FALLBACK|mf_reveal|mf_mismatch|mf_mul_small_order|mf_to_entry", runtime)
     assert "CHOSEN POINT" not in (built.directory / "toy.h").read_text()
 
 

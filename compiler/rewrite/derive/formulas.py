@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mumford.compiler.check.checker import require_correct
-from mumford.compiler.groups.family import Family
+from mumford.compiler.groups.family import EDWARDS_HINT, Family
 from mumford.compiler.language.formula import Formula, Namespace
 from mumford.compiler.language.loader import load
 from mumford.compiler.language.module import define
@@ -113,5 +113,7 @@ def _laws_for(operation: Operation, system: System, formulas: Sequence[Formula])
     if not laws:
         message = f"there is no affine formula from which to derive the {operation.title} in `{system.name}`"
         hint = "write one with a `computes` clause, in a system that has no denominators"
+        if not family.shape:
+            hint = f"state the curve's law in a `law` block; {EDWARDS_HINT}"
         raise MumfordError(message, system.span, hint)
     return laws

@@ -61,7 +61,7 @@ def formula(task: Task, network: Network, cost: Cost | None = None, remarks: Ite
 
     clauses = []
     if law.formula and law.formula.authors:
-        clauses.append(f'by "derived from {law.formula.authors.removeprefix("after ")}"')
+        clauses.append(f'by "derivation. The original: {law.formula.authors}"')
     if law.family.equations == task.family.equations:
         clauses += _constants(law.constants, task.scalings.system.constants)
     clauses.append(f"computes {task.operation.claim}")
@@ -139,6 +139,10 @@ def _equation(condition: Condition) -> str:
 def _polynomial(polynomial: Polynomial) -> str:
     terms = []
     for monomial, coefficient in polynomial.terms:
-        factors = [name if power == 1 else f"{name}^({power})" for name, power in monomial]
+        factors = [name if power == 1 else f"{name}^{_exponent(power)}" for name, power in monomial]
         terms.append("*".join(factors if coefficient == 1 and factors else [str(coefficient), *factors]))
     return " + ".join(terms).replace("+ -", "- ") or "0"
+
+
+def _exponent(power: int) -> str:
+    return str(power) if power > 0 else f"({power})"
