@@ -150,4 +150,4 @@ def test_from_go(project):
     (project / "go.mod").write_text("module example.com/use\n\ngo 1.20\n")
     (project / "main.go").write_text(GO)
     printed = run("go", "run", ".", cwd=project)
-    assert printed == "true [0 -1 0] true <nil> 9 0\nf: the slices of a batch must be equally long\n"
+    assert printed == "true [0 -1 0] true <nil> 9 0\nf: the slices must be equally long\n"
