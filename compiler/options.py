@@ -13,6 +13,7 @@ from mumford.compiler.backend.representations.storage import Layout
 from mumford.dsl.diagnostics import MumfordError
 
 Schedule = Literal["auto", "plain", "tradeoff", "products"]
+Optimize = Literal["speed", "size"]
 Names = tuple[str, ...]
 Texts = Sequence[str]  # in order, and not split at commas
 Assignments = Mapping[str, int | str]
@@ -70,6 +71,10 @@ class Options:
         Layout,
         About("How an element lies in memory: as suits the prime, or as a host library has it."),
     ] = "private"
+    optimize: Annotated[
+        Optimize,
+        About("The fastest code, or the smallest code and stack."),
+    ] = "speed"
     reduce: Annotated[
         Reduce,
         About("Where it pays, or after each step."),
@@ -114,6 +119,10 @@ class Options:
         Names,
         About("Also make the folder a CMake target, a Go package or a Rust crate. Repeatable."),
     ] = ()
+    spdx: Annotated[
+        str | None,
+        About("Stamps each file with this licence, such as MIT or 'MIT OR Apache-2.0'.", "IDENTIFIER"),
+    ] = None
 
     def __post_init__(self) -> None:
         for option in OPTIONS.values():
@@ -183,6 +192,7 @@ class Keywords(TypedDict, total=False):
     coordinates: str | None
     only: Sequence[str]
     layout: Layout
+    optimize: Optimize
     reduce: Reduce
     schedule: Schedule
     tuning: str | os.PathLike[str] | None
@@ -194,3 +204,4 @@ class Keywords(TypedDict, total=False):
     single_header: bool
     self_test: bool
     bindings: Sequence[str]
+    spdx: str | None

@@ -1,3 +1,3 @@
 """The release number, which generated files are stamped with."""
 
-VERSION = "0.4.0"
+VERSION = "0.5.0"

@@ -11,8 +11,20 @@ calls, and nothing of the inversions.
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Protocol
 
-from mumford.compiler.features.parts import Constant, Design, LaneForm, Lifted, Macro, Mapped, Routine, Struct, Table
+from mumford.compiler.features.parts import (
+    Constant,
+    Design,
+    Function,
+    LaneForm,
+    Lifted,
+    Macro,
+    Mapped,
+    Routine,
+    Struct,
+    Table,
+)
 from mumford.compiler.graph.cut import cut
 from mumford.compiler.language.c_names import is_private, local_names
 from mumford.dsl.diagnostics import warn
@@ -26,14 +38,22 @@ from mumford.targets.package.sharing import VARIANT_MACRO
 from mumford.targets.package.spelling import Speller, template
 
 
-def link(design: Design) -> Library:
+class Language(Protocol):
+    """What the linker reads of a library that is not written in C."""
+
+    def entry(self, function: Function) -> str: ...
+
+    def routine(self, joined: Joined) -> str: ...
+
+
+def link(design: Design, language: Language | None = None) -> Library:
     exports.require_distinct_names(design)
     sections = exports.choose_functions(design)
     functions = [function for section in sections.values() for function in section]
 
-    linker = _Linker(design)
+    linker = _Linker(design, language)
     for function in functions:
-        linker.reach(ctext.identifiers(linker.speller.entry(function)), function.name)
+        linker.reach(ctext.identifiers(linker.language.entry(function)), function.name)
     for macro in exports.choose_macros(design, functions):
         linker.reach([c_name(macro)], macro.name)
 
@@ -46,11 +66,12 @@ def link(design: Design) -> Library:
 
 
 class _Linker:
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, language: Language | None) -> None:
         self.design = design
         self.providers = pool(design.parts)
         structs = [part for part in design.parts if isinstance(part, Struct)]
         self.speller = Speller("NAME", design.fields, design.storages, [self._in_c(struct) for struct in structs])
+        self.language: Language = language or self.speller
         self.kept: dict[Member, Definition] = {}
         self.needs: dict[Member, list[Member]] = {}
 
@@ -122,7 +143,7 @@ class _Linker:
             case Code(code) | Macro(value=str(code)):
                 yield from ctext.identifiers(code)
             case Joined(routine):
-                yield from ctext.identifiers(self.speller.routine(definition))
+                yield from ctext.identifiers(self.language.routine(definition))
                 if routine.looped:
                     # Which variants run it in vector form is not known yet, so keep what any form of the loop calls.
                     yield from ctext.identifiers(text.literal_text(template("loop.h")))
