@@ -105,6 +105,7 @@ class SecondField:
     field: Field
     storage: Storage
     parts: Sequence["Part"]
+    element: Runtime = Runtime("field/element.h")  # defines its type
 
     @property
     def type(self) -> str:

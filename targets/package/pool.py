@@ -66,7 +66,7 @@ def _members(parts: Sequence[Part | Code]) -> Iterator[Member]:
                 text = runtime_text(path)
                 yield from _definitions(text.replace("SYSTEM", system) if system else text, macros)
             case SecondField():
-                members = list(_members([second_field.ELEMENT, *part.parts]))
+                members = list(_members([part.element, *part.parts]))
                 rename = second_field.renaming(part, {name for member in members for name in member.names})
                 for member in members:
                     names = [rename(name) for name in member.names]

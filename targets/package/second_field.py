@@ -15,8 +15,6 @@ from mumford.compiler.features.parts import Constant, Macro, Routine, SecondFiel
 from mumford.targets.package import ctext
 from mumford.targets.package.ctext import Code
 
-ELEMENT = Code("typedef struct {\n    uint64_t v[MF_WORDS];\n} fe;")
-
 
 def renaming(field: SecondField, defined: Collection[str]) -> Callable[[str], str]:
     def rename(name: str) -> str:
