@@ -1,7 +1,8 @@
 """Compiles a library's kernels for each target, and gathers every file of its folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from mumford import targets as back_ends
 from mumford.building.workers import emit_all
@@ -57,8 +58,7 @@ def _lane_kernels(library: Library, target: Target, choices: Choices) -> list[Ke
 
 def assemble(library: Library, options: Options, command: str, targets: Sequence[Target], jobs: int = 1) -> Folder:
     _require_distinct_symbols(library, targets)
-    generator = f"{stamp(library.name)} {VERSION}"
-    banner = f"{generator}. Do not edit it, but run again:\n\n    {command}\n\nIt is yours, to use under any licence."
+    banner = banner_of(library, options, command)
     loops = _vector_loops(library, targets, options)
     targets = _useful(library, targets, loops)
     units = list(_units(library, targets, loops, options, banner))
@@ -68,11 +68,29 @@ def assemble(library: Library, options: Options, command: str, targets: Sequence
     files |= render.render_c(library, targets, loops, banner, back_ends.NAMES, options.self_test)
     if options.single_header:
         files = {f"{library.name}.h": single_header(library, files, banner)}
-    files |= render_bindings(library, options.bindings, targets, sorted(files), banner, options.self_test)
+    files |= render_bindings(library, options, targets, sorted(files), banner)
 
     reports = {target.name: manifest.report(library, target, output, files) for target, output in emitted}
+    contents = {"variants": [target.name for target in targets], **manifest.without_repeats(reports)}
+    return with_manifest(library, options, command, files, contents)
+
+
+def _generator(library: Library) -> str:
+    return f"{stamp(library.name)} {VERSION}"
+
+
+def banner_of(library: Library, options: Options, command: str) -> str:
+    """What every file starts with."""
+    licence = "It is yours, to use under any licence."
+    return f"{_generator(library)}. Do not edit it, but run again:\n\n    {command}\n\n{licence}"
+
+
+def with_manifest(
+    library: Library, options: Options, command: str, files: Mapping[str, str], contents: Mapping[str, Any]
+) -> Folder:
+    """`contents` is what the manifest says of the variants and their kernels."""
     description = {
-        "generator": generator,
+        "generator": _generator(library),
         "version": VERSION,
         "format": manifest.FORMAT,
         "command": command,
@@ -80,10 +98,9 @@ def assemble(library: Library, options: Options, command: str, targets: Sequence
         "files": sorted(files),
         **manifest.interface(library, options.layout),
         **library.manifest,
-        "variants": [target.name for target in targets],
-        **manifest.without_repeats(reports),
+        **contents,
     }
-    files[manifest_name(library.name)] = manifest.as_json(description) + "\n"
+    files = {**files, manifest_name(library.name): manifest.as_json(description) + "\n"}
     return Folder(library.name, dict(sorted(files.items())))
 
 

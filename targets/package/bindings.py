@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from mumford.compiler.features.parts import Argument, Function
+from mumford.compiler.options import Options
 from mumford.dsl.diagnostics import MumfordError
 from mumford.targets.c.target import C
 from mumford.targets.package.library import Library
@@ -31,7 +33,7 @@ ARRAYS_TAKEN = "make panic"  # what a function on arrays calls too, in Go
 GO_UNDERALIGNED = "arm || mips || mipsle"  # where C needs a 64-bit word on a multiple of 8, and Go gives it 4
 
 
-def _distinct(names: Iterable[str], taken: str) -> list[str]:
+def distinct(names: Iterable[str], taken: str) -> list[str]:
     used = set(taken.split())
     result = []
     for name in names:
@@ -58,10 +60,19 @@ class Binding:
         self.exported = exported
         items = [item.name for item in library.public_macros + library.structs + library.functions]
         self.names = {"fe": "Fe", **dict(zip(items, self._spell(items), strict=True))}
-        self.package = _distinct([library.name.lower()], taken)[0]
+        self.package = distinct([library.name.lower()], taken)[0]
+
+    @staticmethod
+    def to(language: str, library: Library) -> "Binding":
+        """For "go" or "rust"."""
+        return Binding(library, GO_TAKEN if language == "go" else RUST_TAKEN, exported=language == "go")
+
+    def named(self, comment: str) -> str:
+        """With this language's names in place of those of C."""
+        return re.sub(r"\bNAME_(\w+)", lambda name: self.names.get(name[1], name[1]), comment)
 
     def _spell(self, names: Sequence[str]) -> list[str]:
-        return _distinct(map(_exported, names) if self.exported else names, self.taken)
+        return distinct(map(_exported, names) if self.exported else names, self.taken)
 
     def members(self, names: Sequence[str]) -> list[str]:
         return self._spell(names)
@@ -69,7 +80,7 @@ class Binding:
     def arguments(self, function: Function) -> dict[str, Argument]:
         has_arrays = any(argument.many for argument in function.arguments)
         taken = " ".join([self.taken, *self.names.values(), ARRAYS_TAKEN if has_arrays else ""])
-        names = _distinct((argument.name for argument in function.arguments), taken)
+        names = distinct((argument.name for argument in function.arguments), taken)
         return dict(zip(names, function.arguments, strict=True))
 
     def results(self, function: Function) -> dict[str, Argument]:
@@ -154,16 +165,26 @@ class Binding:
         return self.names[argument.type] if argument.is_element else f"[{self.length(argument)}]byte"
 
 
+def shared_values(library: Library, options: Options) -> dict[str, Any]:
+    """For the templates that bindings share with the pure targets."""
+    modulus = [f"{library.storage.p >> 64 * i & (1 << 64) - 1:#018x}" for i in range(library.storage.words)]
+    return {"self_test": options.self_test, "layout": options.layout, "modulus": ", ".join(modulus)}
+
+
+def crate_files(library: Library, options: Options, banner: str, root: str, compiles_c: bool) -> dict[str, str]:
+    """What makes a folder a Rust crate, whose code starts in the file `root`."""
+    binding = Binding.to("rust", library)
+    return {
+        "Cargo.toml": render("Cargo.toml", library, banner, b=binding, root=root, compiles_c=compiles_c),
+        f"{library.name}_licence.txt": render("licence.txt", library, banner),
+    }
+
+
 def render_bindings(
-    library: Library,
-    languages: Sequence[str],
-    targets: Sequence[Target],
-    files: Sequence[str],
-    banner: str,
-    self_test: bool,
+    library: Library, options: Options, targets: Sequence[Target], files: Sequence[str], banner: str
 ) -> dict[str, str]:
     """`files` names the folder's C and assembly. The assembly is optional if a variant in C can stand in for it."""
-    for language in languages:
+    for language in options.bindings:
         if language not in LANGUAGES:
             raise MumfordError(f"there are no bindings for {language!r}", hint=f"choose from {', '.join(LANGUAGES)}")
     name = library.name
@@ -171,22 +192,23 @@ def render_bindings(
     optional = [file for file in files if file.endswith(".S") and has_c]
     essential = [file for file in files if file.endswith((".c", ".S")) and file not in optional]
     needs_assembler = any(file.endswith(".S") for file in essential)
-    shared = {"files": files, "essential": essential, "optional": optional, "self_test": self_test}
-    rust = {"b": Binding(library, RUST_TAKEN, exported=False)}
-    go = {"b": Binding(library, GO_TAKEN, exported=True), "underaligned": GO_UNDERALIGNED}
+    shared = {"files": files, "essential": essential, "optional": optional, **shared_values(library, options)}
+    rust = {"b": Binding.to("rust", library)}
+    go = {"b": Binding.to("go", library), "underaligned": GO_UNDERALIGNED}
     offered: tuple[tuple[str, str, str, Mapping[str, object]], ...] = (
         ("cmake", "CMakeLists.txt", "CMakeLists.txt", {"needs_assembler": needs_assembler}),
         ("go", f"{name}_cgo.go", "package.go", go),
         ("go", f"{name}_noescape.go", "noescape.go", go),
         ("go", f"{name}_align_forced.go", "align.go", {**go, "forced": True}),
         ("go", f"{name}_align_natural.go", "align.go", {**go, "forced": False}),
-        ("rust", "Cargo.toml", "Cargo.toml", rust),
-        ("rust", f"{name}_licence.txt", "licence.txt", {}),
         ("rust", f"{name}_build.rs", "build.rs", rust),
         ("rust", f"{name}.rs", "lib.rs", rust),
     )
-    return {
+    rendered = {
         file: render(template, library, banner, **shared, **context)
         for language, file, template, context in offered
-        if language in languages
+        if language in options.bindings
     }
+    if "rust" in options.bindings:
+        rendered |= crate_files(library, options, banner, f"{name}.rs", compiles_c=True)
+    return rendered
