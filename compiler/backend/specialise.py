@@ -11,10 +11,11 @@ from mumford.compiler.backend.representations.choose import representations
 from mumford.compiler.backend.representations.representation import Representation
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.backend.steps.convert import convert_plain
+from mumford.compiler.backend.steps.naming import named
 from mumford.compiler.backend.steps.place import place_reductions
 from mumford.compiler.backend.steps.program import Steps
 from mumford.compiler.backend.steps.signs import choose_signs
-from mumford.compiler.backend.steps.simplify import named, simplify
+from mumford.compiler.backend.steps.simplify import simplify
 
 
 def _steps_for(kernel: Kernel, field: Representation) -> Steps:

@@ -131,4 +131,6 @@ class Builder:
                 copies[index] = self.append(replace(node, symbol=symbols[node.symbol]))
             elif node.op not in SUPPLIED:
                 copies[index] = self.append(node.renumbered(copies))
+                if node.name:  # an optimiser may have answered with an equal node that has no name
+                    self.label(copies[index], node.name)
         return [tuple(copies[index] for index in held_by([output])) for output in graph.outputs]

@@ -3,16 +3,16 @@
 Only one carry is alive at a time, so one variable `c` serves as the carry flag.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from string import digits
 
 from mumford.compiler.backend.compiled import Compiled
-from mumford.compiler.backend.limbs.outline import DIGEST_LENGTH
 from mumford.compiler.backend.limbs.program import Carry, Instruction, Number, Opcode, Operand, Program, Word
 from mumford.compiler.backend.steps.program import Kind
 from mumford.targets import text
 from mumford.targets.c.idioms import Loads, MultiplyAdd, Statement, statements
+from mumford.targets.names import Names, Tags
 
 
 @dataclass(frozen=True)
@@ -27,29 +27,31 @@ class Preamble:
     """What a file defines for the functions that have been printed."""
 
     prefix: str  # of its subroutines and bounds
-    subroutines: dict[str, int] = field(default_factory=dict)  # the number of each that is named after a digest
-    bounds: dict[int, int] = field(default_factory=dict)  # each distinct one, and its number
+    tags: Tags = field(default_factory=Tags)
+    bounds: dict[str, int] = field(default_factory=dict)  # each distinct one, by its tag
     lengths: set[int] = field(default_factory=set)  # of the arrays that are passed word by word
 
     def symbol(self, subroutine: Program) -> str:
-        """A number takes the place of a digest: `sum3`."""
-        kind, _, digest = subroutine.name.rpartition("_")
-        if len(digest) != DIGEST_LENGTH:
-            return self.prefix + subroutine.name
-        return f"{self.prefix}{kind}{self.subroutines.setdefault(digest, len(self.subroutines) + 1)}"
+        return self.prefix + self.tags.subroutine(subroutine)
+
+    def bound(self, hi: int) -> str:
+        tag = self.tags.bound(hi)
+        self.bounds[tag] = hi
+        return tag
 
 
 class CPrinter:
-    def __init__(self, program: Program, names: Mapping[Operand | None, str], preamble: Preamble) -> None:
+    def __init__(self, program: Program, names: Names, values: Collection[Operand | None], preamble: Preamble) -> None:
+        """`values` are the words of the formula's values, of which a subroutine has none."""
         self.program = program
         self.names = dict(names)
+        self.values = values
         self.preamble = preamble
-        self.body = list(statements(program, names))
+        self.body = list(statements(program, values))
         self.w = program.word
         self.mf = f"mf{self.w}"  # the type of a word, and the prefix of the operations on it
         self.read = {word for _, word in program.reads()} | set(program.results)
         self.carry: Carry | None = None
-        self.temporaries = 0
         self.arrays: dict[str, tuple[Word | None, ...]] = {}
         self.unstored: dict[Operand, int] = {}  # in a subroutine, the index of each result that it never reads
 
@@ -59,9 +61,6 @@ class CPrinter:
         if isinstance(operand, Carry):
             assert operand is self.carry, "two carries are alive at once"
             return "c"
-        if operand not in self.names:
-            self.temporaries += 1
-            self.names[operand] = f"w{self.temporaries}"
         return self.names[operand]
 
     def operands(self, instruction: Instruction) -> list[str]:
@@ -74,10 +73,12 @@ class CPrinter:
         return f"{self.mf}_hide({value})" if out.hi == 1 else value
 
     def define(self, out: Word | None, value: str, also: str = "") -> str:
+        return self.assign(out, self.hidden(out, value) if out and out in self.read else value, also)
+
+    def assign(self, out: Word | None, value: str, also: str = "") -> str:
         """`also` is a further word to declare, which the value writes through a pointer."""
         if out is None or out not in self.read:
             return f"{self.mf} {also}; (void)({value});" if also else f"(void)({value});"
-        value = self.hidden(out, value)
         if out in self.unstored and not also:
             self.names[out] = f"r[{self.unstored[out]}]"
             return f"{self.names[out]} = {value};"
@@ -96,6 +97,8 @@ class CPrinter:
         if isinstance(carry, Carry):
             self.carry = carry
             return self.define(total, f"{self.mf}_{instruction.code}(&c, {', '.join(x)})")
+        if not subtracts and not instruction.wraps and instruction.ins[:2] == (0, 0):
+            return self.assign(total, f"{self.mf}_bit({x[2]})")
         if not subtracts and not instruction.wraps and instruction.ins[1] == 0:
             return self.define(total, f"{self.mf}_carry({x[0]}, {x[2]})")
         return self.define(total, self.one_word(instruction, x))
@@ -105,11 +108,10 @@ class CPrinter:
         return f"{self.mf}_{instruction.code}_{'low' if instruction.wraps else 'last'}({', '.join(x)})"
 
     def array(self, words: tuple[Word | None, ...]) -> str:
-        """Puts the words into a new array, named after the value if they are its words."""
-        last = words[-1]
-        array = self.names[last].rstrip(digits) if last in self.names else self.name(last)
-        while array in self.arrays:
-            array += "_"
+        """Puts the words into a new array, named after the value if they are its words, and else after the first."""
+        array = self.name(words[-1]).rstrip(digits)
+        if words[-1] not in self.values or array in self.arrays:
+            array = self.name(words[0])
         self.arrays[array] = words
         self.names.update({word: f"{array}[{i}]" for i, word in enumerate(words)})
         return array
@@ -197,7 +199,7 @@ class CPrinter:
             case Opcode.FUNNEL:
                 return f"{self.mf}_funnel({x[0]}, {x[1]}, {detail})"
             case Opcode.MASK:
-                return f"{self.mf}_hide({x[0]} - 1)" if detail else f"{self.mf}_hide(0 - {x[0]})"
+                return f"{self.mf}_hide({x[0]} - 1)" if detail else f"{self.mf}_mask({x[0]})"
         raise ValueError(f"C has no expression for {code}")
 
     def carry_variable(self) -> list[str]:
@@ -207,8 +209,7 @@ class CPrinter:
     def bound_check(self, number: Number) -> Iterator[str]:
         whole = all(isinstance(word, int) or word in self.read for word in number.words)
         if whole and not number.is_constant and number.hi + 1 != 1 << self.w * len(number.words):
-            index = self.preamble.bounds.setdefault(number.hi, len(self.preamble.bounds))
-            yield f"{self.mf}_within({index}, {', '.join(self.listed(number.words))});"
+            yield f"{self.mf}_within({self.preamble.bound(number.hi)}, {', '.join(self.listed(number.words))});"
 
     def kernel(self, compiled: Compiled, symbol: str) -> CFunction:
         program, parameters, lines = self.program, [], self.carry_variable()

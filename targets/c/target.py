@@ -3,7 +3,7 @@
 from mumford.compiler.backend.limbs.machine import Costs, Machine
 from mumford.targets import text
 from mumford.targets.c.printer import CFunction, CPrinter, Preamble
-from mumford.targets.names import word_names
+from mumford.targets.names import subroutine_names, value_words, word_names
 from mumford.targets.target import Emitted, Target, Unit
 
 # Compilers find a two-word addition, and do badly with longer chains.
@@ -23,16 +23,22 @@ class C(Target):
     def emit(self, unit: Unit) -> Emitted:
         name, w = f"{unit.name}_{self.identifier}.c", self.machine.word
         preamble = Preamble(self.symbol(unit.name, "mf_"))
-        subroutines: dict[str, CFunction] = {}
+        subroutines: dict[tuple[int, str], CFunction] = {}
         kernels, reports = [], {}
         for kernel in unit.kernels:
             compiled, symbol = self.compile(kernel, unit.storage_of(kernel)), self.symbol(unit.name, kernel.graph.name)
-            kernels.append(CPrinter(compiled.program, word_names(compiled), preamble).kernel(compiled, symbol))
+            printer = CPrinter(compiled.program, word_names(compiled), value_words(compiled), preamble)
+            kernels.append(printer.kernel(compiled, symbol))
             for subroutine in compiled.program.called():
-                if subroutine.name not in subroutines:
-                    subroutines[subroutine.name] = CPrinter(subroutine, {}, preamble).subroutine()
+                # It stands after those that it calls, and where does not depend on which kernel calls it first.
+                place = len(subroutine.called()), subroutine.name
+                if place not in subroutines:
+                    subroutines[place] = CPrinter(subroutine, subroutine_names(subroutine), (), preamble).subroutine()
             reports[kernel.graph.name] = {"file": name, "symbol": symbol, **compiled.counts()}
-        limbs = [[hi >> shift & (1 << w) - 1 for shift in range(0, hi.bit_length(), w)] for hi in preamble.bounds]
+        bounds = {
+            tag: [hi >> shift & (1 << w) - 1 for shift in range(0, hi.bit_length(), w)]
+            for tag, hi in sorted(preamble.bounds.items())
+        }
         source = text.render(
             "c/file.c.j2",
             unit=unit,
@@ -41,7 +47,7 @@ class C(Target):
             prefix=preamble.prefix,
             lengths=sorted(preamble.lengths),
             kernels=kernels,
-            subroutines=subroutines.values(),
-            bounds=limbs,
+            subroutines=[subroutines[place] for place in sorted(subroutines)],
+            bounds=bounds,
         )
         return Emitted({name: source}, reports)

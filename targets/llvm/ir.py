@@ -4,16 +4,16 @@ A processor without flags turns `select`, wide additions and wide comparisons in
 double words appear only in products, and every mask passes through an empty `asm`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from mumford.compiler.backend.compiled import Compiled
 from mumford.compiler.backend.limbs.program import Instruction, Opcode, Operand, Program
 from mumford.targets import text
-from mumford.targets.names import word_names
+from mumford.targets.names import Names, subroutine_names, word_names
 
 
 class IRPrinter:
-    def __init__(self, program: Program, names: Mapping[Operand | None, str], long_multiply: bool) -> None:
+    def __init__(self, program: Program, names: Names, long_multiply: bool) -> None:
         self.program = program
         self.long_multiply = long_multiply  # whether one instruction gives a whole product, in constant time
         self.names = names
@@ -25,7 +25,7 @@ class IRPrinter:
         if isinstance(operand, int):
             is_negative = operand >> (self.w - 1)  # LLVM writes constants with a sign
             return str(operand - (1 << self.w) if is_negative else operand)
-        return f"%{self.names.get(operand) or repr(operand)}"
+        return f"%{self.names[operand]}"
 
     def let(self, expression: str) -> str:
         """A new temporary."""
@@ -147,7 +147,7 @@ def kernel(compiled: Compiled, symbol: str, long_multiply: bool) -> tuple[str, l
 
 
 def subroutine(program: Program, long_multiply: bool) -> tuple[str, list[str]]:
-    printer = IRPrinter(program, {}, long_multiply)
+    printer = IRPrinter(program, subroutine_names(program), long_multiply)
     for instruction in program.instructions:
         printer.print(instruction)
     word, results = printer.word, "undef"

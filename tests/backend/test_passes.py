@@ -37,14 +37,17 @@ def word_products(result):
 @pytest.mark.parametrize(
     ("body", "steps"),
     [
-        ("r = a*b + b*a", ["t1 = a*b", "r = 2*t1"]),
-        ("r = (a - b)*(b - a)", ["t1 = a - b", "t2 = t1^2", "r = -t2"]),
+        ("r = a*b + b*a", ["r.a = a*b", "r = 2*r.a"]),
+        ("r = (a - b)*(b - a)", ["r.a = a - b", "r.b = r.a^2", "r = -r.b"]),
         ("unused = c*d; r = 12*a - 9*b + 0*c", ["r = 12*a - 9*b"]),
         ("r = (-a)*(-b)", ["r = a*b"]),
-        ("r = (a + b)/2", ["t1 = a + b", "r = t1/2"]),
-        ("r = -3*a/2 + b", ["t1 = a/2", "r = b - a - t1"]),
-        ("r = a*2^100", [f"k1 = {2**100}", "r = a*k1"]),
-        ("r = a - b*(c - d)", ["minus_t1 = d - c", "minus_t2 = b*minus_t1", "r = a + minus_t2"]),
+        ("r = (a + b)/2", ["r.a = a + b", "r = r.a/2"]),
+        ("r = -3*a/2 + b", ["r.a = a/2", "r = b - a - r.a"]),
+        ("r = a*2^100", [f"k_5376 = {2**100}", "r = a*k_5376"]),
+        ("r = a - b*(c - d)", ["r.a = d - c", "r.b = b*r.a", "r = a + r.b"]),
+        ("t = b*(c - d); r = a - t", ["t.a = d - c", "minus_t = b*t.a", "r = a + minus_t"]),
+        ("t = a*b; t = t*c; r = t*t", ["t = a*b", "t_2 = c*t", "r = t_2^2"]),
+        ("t = (a + 1)*b; k1 = t*c; r = k1^2", ["k1_2 = 1", "t.a = a + k1_2", "t = b*t.a", "k1 = c*t", "r = k1^2"]),
     ],
 )
 def test_simplification(body, steps):
@@ -55,7 +58,7 @@ def test_simplification(body, steps):
 def test_a_sum_of_selections_reuses_the_sums():
     body = "r = (a + b)*(c + d); s = (select(bit, a, c) + select(bit, b, d))^2"
     steps = simplify(formula_graph(f"formula f(a, b, c, d, bit: flag) -> (r, s) {{ {body} }}", P256), P256, 16)
-    assert str(steps).splitlines()[-2:] == ["t3 = select(bit, t1, t2)", "s = t3^2"]
+    assert str(steps).splitlines()[-2:] == ["s.a = select(bit, r.a, r.b)", "s = s.a^2"]
 
 
 def test_a_divisor_that_is_zero_mod_p_is_an_error():

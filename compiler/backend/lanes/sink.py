@@ -10,8 +10,8 @@ one of the pair is wanted, and even then a free lane may take it.
 
 from dataclasses import replace
 
+from mumford.compiler.backend.steps.naming import named
 from mumford.compiler.backend.steps.program import Kind, Step, Steps, renumber
-from mumford.compiler.backend.steps.simplify import named
 
 
 def sink_selections(program: Steps) -> Steps:

@@ -5,6 +5,7 @@ A sign moves only through values that nothing else reads, so no step is added.
 
 from dataclasses import replace
 
+from mumford.compiler.backend.steps.naming import negated
 from mumford.compiler.backend.steps.program import Kind, Steps
 
 
@@ -26,7 +27,7 @@ def choose_signs(program: Steps) -> Steps:
         return None
 
     def rename_as_negated(index: int) -> None:
-        steps[index] = replace(steps[index], name=f"minus_{steps[index].name}")
+        steps[index] = replace(steps[index], name=negated(steps[index].name))
 
     for index, step in enumerate(steps):
         if step.kind is not Kind.SUM:

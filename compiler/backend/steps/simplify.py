@@ -4,15 +4,15 @@ Needs a graph whose curve constants are bound and that inverts only constants. A
 most `largest`, no step is computed twice (even negated), and every step has a name of its own.
 
     t = a - b                                 t = a - b
-    r = t*(b - a) + 3*c - c       becomes     t1 = t^2
-                                              r = 2*c - t1
+    r = t*(b - a) + 3*c - c       becomes     r.a = t^2
+                                              r = 2*c - r.a
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from mumford.compiler.algebra.field import PrimeField, centred
+from mumford.compiler.backend.steps.naming import named
 from mumford.compiler.backend.steps.program import Kind, Step, Steps
 from mumford.compiler.graph.nodes import SUPPLIED, Graph, Node, Op, use_counts
 from mumford.compiler.graph.optimise import optimise
@@ -199,27 +199,3 @@ def simplify(graph: Graph, p: int, largest: int, fuse: bool = True) -> Steps:
     outputs = tuple(parameter.renumbered(stored) for parameter in graph.outputs)
     steps = Steps(graph.name, p, tuple(simplifier.steps), inputs, outputs)
     return named(steps.pruned())  # terms may have cancelled
-
-
-def named(program: Steps) -> Steps:
-    """Gives each step a name that no other has: the source's own where possible."""
-    reserved = {step.name for step in program.steps}
-    given: set[str] = set()
-    counts: Counter[str] = Counter()
-
-    def numbered(stem: str) -> str:
-        while True:
-            counts[stem] += 1
-            if (name := f"{stem}{counts[stem]}") not in reserved:
-                reserved.add(name)
-                return name
-
-    steps = []
-    for step in program.steps:
-        if not step.name:
-            step = replace(step, name=numbered("k" if step.kind is Kind.CONSTANT else "t"))
-        elif step.name in given:
-            step = replace(step, name=numbered(f"{step.name}_"))
-        given.add(step.name)
-        steps.append(step)
-    return replace(program, steps=tuple(steps))
