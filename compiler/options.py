@@ -129,6 +129,8 @@ class Options:
             if option.choices and (value := getattr(self, option.name)) not in option.choices:
                 hint = f"choose from {', '.join(option.choices)}"
                 raise MumfordError(f"there is no {option.name} {value!r}", hint=hint)
+        if self.spdx is not None:
+            object.__setattr__(self, "spdx", _licence_expression(self.spdx))  # the class is frozen
 
     @classmethod
     def of(cls, **keywords: Unpack["Keywords"]) -> "Options":
@@ -157,6 +159,18 @@ class Options:
             for name, option in OPTIONS.items()
             if getattr(self, name) != getattr(defaults, name)
         ]
+
+
+def _licence_expression(text: str) -> str:
+    """In its canonical spelling, which is one line of letters, digits and a few harmless marks."""
+    # Only now, since it loads the whole list of licences.
+    from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+    try:
+        return canonicalize_license_expression(text)
+    except InvalidLicenseExpression:
+        hint = "join identifiers from spdx.org/licenses with AND, OR and WITH, or call your own licence LicenseRef-NAME"
+        raise MumfordError(f"--spdx {text!r} is not an SPDX licence expression", hint=hint) from None
 
 
 @dataclass(frozen=True)

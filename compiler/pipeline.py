@@ -50,7 +50,7 @@ def design_library(sources: Sources, options: Options, tuning: Tuning | None = N
 
         components.append(curve_component(inputs.curve, options, inputs.definitions, forms, inputs.tuning))
     known = [formula.name for formula in inputs.definitions.formulas]
-    design = Design(inputs.name, inputs.field, storage, components, options.only, known, inputs.tuning)
+    design = Design(inputs.name, inputs.field, storage, components, options.only, known, inputs.tuning, inputs.sources)
     return add_batches(design, formulas, options) if options.offers_batches else design
 
 

@@ -17,7 +17,7 @@ from mumford.compiler.language.formula import Formula
 from mumford.compiler.language.loader import Definitions, load
 from mumford.compiler.options import BATCH_SUFFIX, Assignments, Options
 from mumford.compiler.tuning_file import SUFFIX, UNTUNED, Tuning, read_tuning
-from mumford.dsl.diagnostics import MumfordError, did_you_mean, warn
+from mumford.dsl.diagnostics import MumfordError, Source, did_you_mean, warn
 from mumford.dsl.expressions import parse_integer, parse_rational
 
 Sources = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -38,6 +38,13 @@ class Inputs:
     @property
     def p(self) -> int:
         return self.field.p
+
+    @property
+    def sources(self) -> set[Source]:
+        """The files that all this was read from."""
+        single = (self.curve.source if self.curve else None, self.tuning.source)
+        chosen = (source for formula in self.formulas for source in formula.namespace.sources)
+        return {*filter(None, single), *self.definitions.sources, *chosen}
 
 
 def listed(sources: Sources) -> list[str]:

@@ -14,7 +14,7 @@ from typing import Any, get_args
 from mumford.compiler.backend.kernel import Choices, Kernel, Reduce
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.options import Schedule
-from mumford.dsl.diagnostics import MumfordError, did_you_mean
+from mumford.dsl.diagnostics import MumfordError, Source, did_you_mean
 from mumford.dsl.files import read_source
 
 SUFFIX = ".tune"
@@ -58,6 +58,7 @@ class Tuning:
     windows: Mapping[str, int] = field(default_factory=dict)  # by method
     kernels: Kernels = field(default_factory=dict)
     systems: Mapping[str, SystemTuning] = field(default_factory=dict)  # for systems other than `coordinates`
+    source: Source | None = field(default=None, compare=False)  # the file that it was read from
 
     def for_coordinates(self, coordinates: str | None) -> "Tuning":
         """What a build in that system uses. Any system's kernels may serve, since each has its fingerprint."""
@@ -189,8 +190,9 @@ def read_tuning(path: Path) -> Tuning:
         }
         return SystemTuning(windows, kernels)
 
+    source = read_source(path)
     try:
-        data = tomllib.loads(read_source(path).text)
+        data = tomllib.loads(source.text)
     except (ValueError, RecursionError) as error:
         raise wrong(f"this is not TOML: {error}") from None
     for key, value in data.items():
@@ -206,4 +208,4 @@ def read_tuning(path: Path) -> Tuning:
             raise wrong(f"the schedule of `{name}` must be one of {', '.join(get_args(Schedule))}")
     systems = {name: system(table(tables, name)) for name, tables in data.get("systems", {}).items()}
     data.update(prime=int(prime), kernels=system(data).kernels, systems=systems)
-    return Tuning(**data)
+    return Tuning(**data, source=source)

@@ -17,6 +17,7 @@ from mumford.compiler.language.c_names import spell
 
 WIDTH = 120
 COMMAND = "    mumford build "  # A line that starts so is for pasting into a shell.
+SPDX_TAG = "SPDX-License-Identifier: "  # Scanners read what follows it, up to the end of its line.
 SHELL_WORD = re.compile(r"""(?:'[^']*'|"'"|\S)+""")
 TYPOGRAPHY = str.maketrans("−–—·⋅×←′’", "---***=''")
 
@@ -42,12 +43,12 @@ def _transliterated(text: str) -> str:
 
 
 def comment_lines(text: str, width: int = WIDTH - 6) -> list[str]:
-    """The text in ASCII, wrapped, and unable to end the comment that it is put in. A command stays on one line."""
+    """The text in ASCII, wrapped, and unable to end its comment. A command or a licence stays on one line."""
     lines = []
     for line in map(inert, _transliterated(text).expandtabs(4).strip("\n").splitlines()):
         indent = " " * min(len(line) - len(line.lstrip()), width // 2)
         wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-        lines += [line] if line.startswith(COMMAND) else wrapper.wrap(line) or [""]
+        lines += [line] if line.startswith((COMMAND, SPDX_TAG)) else wrapper.wrap(line) or [""]
     return lines
 
 

@@ -9,7 +9,7 @@ In any name or comment here, `NAME_` stands for the library's prefix. A private 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +17,7 @@ from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.graph.nodes import Graph
 from mumford.compiler.tuning_file import UNTUNED, Tuning
-from mumford.dsl.diagnostics import MumfordWarning, Span
+from mumford.dsl.diagnostics import MumfordWarning, Source, Span
 
 
 @dataclass(frozen=True)
@@ -247,6 +247,7 @@ class Design:
     only: Sequence[str] = ()  # the functions that are wanted; none means all
     known: Sequence[str] = ()  # further names that `only` could have asked for, to suggest for a misspelt one
     tuning: Tuning = UNTUNED
+    sources: Collection[Source] = ()  # the files that the build was given, and those that they reach
 
     @property
     def parts(self) -> list[Part]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
 from typing import Protocol
@@ -104,6 +104,15 @@ class Graph:
 
     def has(self, *ops: Op) -> bool:
         return any(node.op in ops for node in self.nodes)
+
+    def spans(self) -> list[Span]:
+        """The places in the sources that its operations come from."""
+        return [node.span for node in self.nodes if node.span]
+
+    def traced_to(self, span: Span) -> "Graph":
+        """For a graph that the compiler made from the text there. An inversion keeps its place, since it can fail."""
+        nodes = (node if node.op is Op.INVERT else replace(node, span=span) for node in self.nodes)
+        return replace(self, nodes=tuple(nodes))
 
 
 def as_literal(number: Fraction | Element) -> Fraction | Element:

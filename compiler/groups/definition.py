@@ -23,7 +23,7 @@ from mumford.compiler.groups.reader import Reader
 from mumford.compiler.groups.surfaces import Surface
 from mumford.dsl import limits
 from mumford.dsl.curvefile import CurveFile, read_curve_file
-from mumford.dsl.diagnostics import MumfordError, did_you_mean
+from mumford.dsl.diagnostics import MumfordError, Source, did_you_mean
 
 MOST_SCALAR_BYTES = limits.INTEGER_BITS // 8
 
@@ -43,6 +43,7 @@ class CurveDefinition:
     encoding: str | None = None  # "rfc8032" or "zcash"
     description: str = ""
     insecure: bool = False
+    source: Source | None = None  # its file
 
     @property
     def field(self) -> Field:
@@ -165,4 +166,5 @@ def define_curve(file: CurveFile) -> CurveDefinition:
         encoding=file.encoding,
         description=re.sub(r"\s+", " ", file.description).strip(),
         insecure=file.insecure,
+        source=file.source,
     )

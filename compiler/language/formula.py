@@ -16,7 +16,7 @@ from mumford.compiler.language.constants import Constants, Mismatch, Values
 from mumford.compiler.language.meanings import Meaning
 from mumford.compiler.language.system import System
 from mumford.dsl import syntax
-from mumford.dsl.diagnostics import MumfordError, Span, did_you_mean
+from mumford.dsl.diagnostics import MumfordError, Source, Span, did_you_mean
 from mumford.dsl.polynomial import Quotient
 from mumford.dsl.syntax import Expr
 
@@ -201,6 +201,7 @@ class Namespace:
     authors: str = ""
     own: dict[str, Definition] = field(default_factory=dict)
     imported: dict[str, list[Definition]] = field(default_factory=dict)
+    sources: frozenset[Source] = frozenset()  # its own file, and each that was read for its definitions
 
     def find(self, name: str, span: Span | None = None) -> Definition | None:
         if name in self.own:

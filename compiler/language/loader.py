@@ -24,6 +24,7 @@ from mumford.dsl.files import read_source
 from mumford.dsl.parser import parse_file
 
 SHIPPED = Path(str(files("mumford.formulas"))).resolve()
+SHOWN_FOLDER = "formulas/"  # stands for SHIPPED in messages
 
 
 class Definitions:
@@ -35,7 +36,8 @@ class Definitions:
         imported = [d for namespace in namespaces for found in namespace.imported.values() for d in found]
         self.formulas = tuple(definition for definition in own if isinstance(definition, Formula))
         self.systems = tuple(definition for definition in own if isinstance(definition, System))
-        self._names = _namespace(Path())
+        self.sources = frozenset(source for namespace in namespaces for source in namespace.sources)
+        self._names = Namespace(Path(), _shipped_definition, _shipped_index)
         shadowing = {definition.name for definition in own}
         for definition in dict.fromkeys([*own, *(d for d in imported if d.name not in shadowing)]):
             self._names.imported.setdefault(definition.name, []).append(definition)
@@ -80,6 +82,20 @@ def load(paths: Sequence[Path], field: Field | None = None) -> Definitions:
 
 def is_shipped(formula: Formula) -> bool:
     return load([]).has_formula(formula.name) and load([]).formula(formula.name) is formula
+
+
+def shipped_sources(source: Source) -> frozenset[Source]:
+    """A shipped formula file and those that it needs, or nothing for any other text."""
+    path = SHIPPED / source.path.removeprefix(SHOWN_FOLDER)
+    return _shipped_file(path).sources if _shipped_texts().get(path) == source.text else frozenset()
+
+
+def portable_name(source: Source) -> str:
+    """Without any directory of this machine: `mumford/formulas/genus1/affine.law` if shipped, and else `my.law`."""
+    if source in shipped_sources(source):
+        return f"mumford/{source.path}"
+    real = Path(os.path.realpath(source.path))
+    return f"mumford/{_shown(real)}" if real.is_relative_to(SHIPPED) else Path(source.path).name
 
 
 def load_text(
@@ -136,18 +152,22 @@ class _Loader:
                     hint = "a path is relative to the file that imports it, or to the shipped formulas"
                     raise MumfordError("there is no such file", line.span, hint)
                 imports.append((self.file(places[0], line.span), line.span))
-        namespace = _namespace(folder, self.extension)
+        reached = {source}.union(*(imported.sources for imported, _ in imports))
+
+        def shipped(name: str) -> Definition | None:
+            if definition := _shipped_definition(name):
+                reached.update(shipped_sources(definition.span.source))
+            return definition
+
+        namespace = Namespace(folder, shipped, _shipped_index, self.extension)
         define(namespace, declarations, imports, reserved, self.systems)
+        namespace.sources = frozenset(reached)  # a copy, so that one build's later look-ups do not reach the next
         return namespace
-
-
-def _namespace(folder: Path, extension: Tower | None = None) -> Namespace:
-    return Namespace(folder, _shipped_definition, _shipped_index, extension)
 
 
 def _shown(shipped_path: Path) -> str:
     """A path that is the same wherever the package is installed."""
-    return f"formulas/{shipped_path.relative_to(SHIPPED).as_posix()}"
+    return SHOWN_FOLDER + shipped_path.relative_to(SHIPPED).as_posix()
 
 
 @cache

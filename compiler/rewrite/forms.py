@@ -42,7 +42,8 @@ def derive(formula: Formula, schedule: Schedule, exact: bool) -> Formula:
     before, after = _tidied_cost(formula), count(network.graph())
     if (before.M, before.S) == (after.M, after.S):
         return formula
-    graph = finished(network, formula.graph, freedom)
+    origin = formula.graph.nodes[0].span or formula.span  # for a derived formula, the affine one that it came from
+    graph = finished(network, formula.graph, freedom).traced_to(origin)
     return replace(formula, graph=graph, stated_cost=None, assignments=(), tradeoff_of=None, written=formula)
 
 

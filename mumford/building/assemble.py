@@ -81,8 +81,10 @@ def _generator(library: Library) -> str:
 
 def banner_of(library: Library, options: Options, command: str) -> str:
     """What every file starts with."""
-    licence = "It is yours, to use under any licence."
-    return f"{_generator(library)}. Do not edit it, but run again:\n\n    {command}\n\n{licence}"
+    again = f"Do not edit it, but run again:\n\n    {command}"
+    if options.spdx:  # before the command, which may be longer than a scanner reads
+        return f"{_generator(library)}.\n{text.SPDX_TAG}{options.spdx}\n\n{again}"
+    return f"{_generator(library)}. {again}\n\nIt is yours, to use under any licence."
 
 
 def with_manifest(
@@ -91,10 +93,12 @@ def with_manifest(
     """`contents` is what the manifest says of the variants and their kernels."""
     description = {
         "generator": _generator(library),
+        **manifest.licence(options.spdx),
         "version": VERSION,
         "format": manifest.FORMAT,
         "command": command,
         "name": library.name,
+        "sources": manifest.source_hashes(library),
         "files": sorted(files),
         **manifest.interface(library, options.layout),
         **library.manifest,

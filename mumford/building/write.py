@@ -118,8 +118,9 @@ class Folder:
     def _owns(self, path: Path) -> bool:
         if path.is_symlink() or not path.is_file():
             return False
+        wrapped = rb"[\s*/#;]+".join(stamp(self.name).encode().split())  # a long name spreads it over comment lines
         with path.open("rb") as file:
-            return stamp(self.name).encode() in file.read(STAMP_WITHIN_BYTES)
+            return re.search(wrapped, file.read(STAMP_WITHIN_BYTES)) is not None
 
 
 def _listed_files(manifest: Path) -> list[object]:

@@ -173,11 +173,13 @@ def shared_values(library: Library, options: Options) -> dict[str, Any]:
 
 def crate_files(library: Library, options: Options, banner: str, root: str, compiles_c: bool) -> dict[str, str]:
     """What makes a folder a Rust crate, whose code starts in the file `root`."""
-    binding = Binding.to("rust", library)
-    return {
-        "Cargo.toml": render("Cargo.toml", library, banner, b=binding, root=root, compiles_c=compiles_c),
-        f"{library.name}_licence.txt": render("licence.txt", library, banner),
+    binding, spdx = Binding.to("rust", library), options.spdx
+    files = {
+        "Cargo.toml": render("Cargo.toml", library, banner, b=binding, root=root, compiles_c=compiles_c, spdx=spdx)
     }
+    if not spdx:  # a published crate needs a licence, or else a file that stands for one
+        files[f"{library.name}_licence.txt"] = render("licence.txt", library, banner)
+    return files
 
 
 def render_bindings(

@@ -1,6 +1,6 @@
 """What the linker gives: everything that a folder holds, before any target is chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from mumford.compiler.graph.cut import Call, Cut, Inversion
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.compiler.rewrite.expand import expand_kernel
 from mumford.compiler.tuning_file import UNTUNED, Tuning
+from mumford.dsl.diagnostics import Source
 from mumford.targets.package.ctext import Code
 from mumford.targets.text import comment_lines
 
@@ -82,6 +83,7 @@ class Library:
     sections: Mapping[str, Sequence[Function]]  # the public functions, by their component's title
     definitions: Sequence[Definition]  # each comes after those that it uses
     tuning: Tuning = UNTUNED
+    sources: Collection[Source] = ()  # as in Design
 
     @property
     def field(self) -> Field:

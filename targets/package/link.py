@@ -61,7 +61,14 @@ def link(design: Design, language: Language | None = None) -> Library:
     for warning in warnings.values():
         warn(warning.message, warning.span, warning.hint)
     return Library(
-        design.name, design.fields, design.storages, design.components, sections, linker.ordered(), design.tuning
+        design.name,
+        design.fields,
+        design.storages,
+        design.components,
+        sections,
+        linker.ordered(),
+        design.tuning,
+        design.sources,
     )
 
 

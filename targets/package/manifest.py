@@ -1,20 +1,51 @@
 """What a folder's manifest says of its interface and its kernels, for the prover and for callers in Python."""
 
+import hashlib
 import json
+from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from mumford.compiler.algebra.field import Field, PrimeField
 from mumford.compiler.algebra.tower import Tower, adjoin
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.features.parts import Routine
+from mumford.compiler.language.loader import portable_name, shipped_sources
 from mumford.targets.package.library import Library
 from mumford.targets.target import Emitted, Target
+from mumford.targets.text import SPDX_TAG
 
 FORMAT = 2  # In the first, which had no number, every target repeated its kernels' contracts and bounds.
 CONTRACT = ("arguments", "canonical", "formula", "extension")
 SPREAD_DEPTH = 4  # Below this lie the prover's hints, which are many and small, so each stays on one line.
+
+
+@dataclass(frozen=True)
+class OwnLine:
+    """A list of one string, which stands alone on its line. A scanner would take a comma after it for part of it."""
+
+    text: str
+
+
+def licence(spdx: str | None) -> dict[str, Any]:
+    return {"licence": OwnLine(SPDX_TAG + spdx)} if spdx else {}
+
+
+def source_hashes(library: Library) -> dict[str, str]:
+    """The SHA-256 of each file's text as it was read, without a byte-order mark and with Unix line ends.
+
+    Among shipped formulas, those count that a file names or that a linked routine has operations from.
+    """
+    origins = {span.source for joined in library.joined for span in joined.routine.graph.spans()}
+    sources = set(library.sources).union(*map(shipped_sources, origins))
+    entries = {(portable_name(source), hashlib.sha256(source.text.encode()).hexdigest()) for source in sources}
+    hashes: dict[str, str] = {}
+    namesakes: Counter[str] = Counter()  # files in different directories
+    for name, digest in sorted(entries):
+        namesakes[name] += 1
+        hashes[name if namesakes[name] == 1 else f"{name}/{namesakes[name]}"] = digest  # no file's name has a slash
+    return hashes
 
 
 def interface(library: Library, layout: str) -> dict[str, Any]:
@@ -100,8 +131,10 @@ def without_repeats(reports: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def as_json(value: Any, depth: int = 0) -> str:
+    indent = "  " * depth
+    if isinstance(value, OwnLine):
+        return f"[\n{indent}  {json.dumps(value.text)}\n{indent}]"
     if depth == SPREAD_DEPTH or not isinstance(value, Mapping) or not value:
         return json.dumps(value, separators=(",", ":"))
-    indent = "  " * depth
     lines = (f"{indent}  {json.dumps(key)}: {as_json(item, depth + 1)}" for key, item in value.items())
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

@@ -49,7 +49,7 @@ class Derivation:
         define(namespace, parse_file(source), [], reserved=True, systems={})
         (formula,) = namespace.own.values()
         assert isinstance(formula, Formula)
-        return formula
+        return replace(formula, graph=formula.graph.traced_to(task.law.span))
 
     def traded(self) -> "Derivation":
         """In its trade-off form."""
