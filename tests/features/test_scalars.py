@@ -69,6 +69,11 @@ def test_other_targets_and_layouts(target, layout):
     check(built("p256", target, layout))
 
 
+def test_two_fields_that_call_subroutines_keep_their_own_reductions():
+    library = Built("p384", target="c32", only=("fe_mul", "scalar_mul"), self_test=True, schedule="plain")
+    assert library.native.library["p384_self_test"]() == 0
+
+
 def test_an_output_may_be_an_input_and_nothing_may_be_null():
     library = built("ed25519")
     order, encode, c = library.curve.order, library.curve.encode_scalar, library.native.library

@@ -23,6 +23,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from mumford.compiler.backend.limbs.machine import Machine
+from mumford.compiler.backend.limbs.outline import digest_of
 from mumford.compiler.backend.limbs.program import Carry, Instruction, Number, Opcode, Operand, Program, Word, ceiling
 
 T = TypeVar("T")
@@ -234,8 +235,10 @@ class LimbBuilder:
         self.cost += cost
         return result
 
-    def subroutine(self, name: str, build: Callable[..., Number], *operands: Number) -> Number:
+    def subroutine(self, name: str, build: Callable[..., Number], *operands: Number, modulus: int = 0) -> Number:
         """`build(*operands)`, for a large block that depends on little but the sizes of its operands.
+
+        One that also depends on the `modulus` is named after it, since a file may hold the kernels of two fields.
 
         It is priced once for each size, and when outlining it is emitted once and called. The result's bound
         may then be that of the largest operands of those sizes. Otherwise its instructions are marked with the name.
@@ -250,7 +253,7 @@ class LimbBuilder:
             return result
         sizes = tuple(len(x.words) for x in operands)
         if (name, sizes) not in self.subroutines:
-            self.subroutines[name, sizes] = self._outline(name, build, sizes)
+            self.subroutines[name, sizes] = self._outline(name, build, sizes, modulus)
         subroutine = self.subroutines[name, sizes]
         result = self.unknown(subroutine.hi)
         outs = tuple(word for word in result.words if isinstance(word, Word))
@@ -259,12 +262,13 @@ class LimbBuilder:
         )
         return result
 
-    def _outline(self, name: str, build: Callable[..., Number], sizes: tuple[int, ...]) -> Subroutine:
+    def _outline(self, name: str, build: Callable[..., Number], sizes: tuple[int, ...], modulus: int) -> Subroutine:
+        suffix = digest_of([sizes, modulus]) if modulus else "x".join(map(str, sizes))
         with self._aside():
             operands = [self.unknown((1 << self.w * size) - 1) for size in sizes]
             result = build(*operands)
             program = Program(
-                f"{name}_{'x'.join(map(str, sizes))}",
+                f"{name}_{suffix}",
                 self.w,
                 self.instructions,
                 parameters=tuple(word for x in operands for word in x.words if isinstance(word, Word)),

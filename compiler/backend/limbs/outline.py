@@ -24,6 +24,11 @@ DIGEST_LENGTH = 12
 Array = tuple[Word, ...]
 
 
+def digest_of(description: object) -> str:
+    """Ends the name of a subroutine, so that only equal ones share a name."""
+    return hashlib.sha256(repr(description).encode()).hexdigest()[:DIGEST_LENGTH]
+
+
 @dataclass(frozen=True)
 class Block:
     """Consecutive instructions of one step."""
@@ -80,7 +85,7 @@ class Outliner:
 
         head = shape(parameters)
         body = [(x.code.value, shape(x.ins), shape(x.outs), detail(x), x.wraps) for x in block.instructions]
-        return hashlib.sha256(repr([head, body, shape(block.results), *more]).encode()).hexdigest()[:DIGEST_LENGTH]
+        return digest_of([head, body, shape(block.results), *more])
 
     def call(self, block: Block, name: str, parameters: Array, arrays: tuple[Array, ...] = ()) -> Instruction:
         """Adds the block as a subroutine."""

@@ -28,7 +28,8 @@ class Montgomery(Saturated):
         low, high = numbers.split(b, x.parts[0], b.w * self.rounds)
         if not low.hi:
             return Single((high,))
-        return Single((numbers.add(b, b.subroutine("redc", self._divide_by_r, low), high),))
+        reduced = b.subroutine("redc", self._divide_by_r, low, modulus=self.p)
+        return Single((numbers.add(b, reduced, high),))
 
     def _divide_by_r(self, x: Number) -> Number:
         for _ in range(self.rounds):
