@@ -131,6 +131,10 @@ class Options:
                 raise MumfordError(f"there is no {option.name} {value!r}", hint=hint)
         if self.spdx is not None:
             object.__setattr__(self, "spdx", _licence_expression(self.spdx))  # the class is frozen
+        if self.is_small and self.offers_batches:
+            raise MumfordError("batches trade size for speed, so --optimize size has none")
+        if self.is_small and self.tuning not in (None, "none"):
+            raise MumfordError("a tuning file holds choices for speed, so --optimize size reads none")
 
     @classmethod
     def of(cls, **keywords: Unpack["Keywords"]) -> "Options":
@@ -145,6 +149,10 @@ class Options:
             elif OPTIONS[name].type == Assignments:
                 values[name] = dict(value)
         return cls(**values)
+
+    @property
+    def is_small(self) -> bool:
+        return self.optimize == "size"
 
     @property
     def offers_batches(self) -> bool:

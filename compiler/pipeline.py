@@ -37,13 +37,13 @@ def design_library(sources: Sources, options: Options, tuning: Tuning | None = N
     inputs = read_inputs(sources, options, tuning)
     for formula in inputs.formulas:
         require_correct(formula)
-    chooser = FormChooser(options.schedule, inputs.field, inputs.tuning.formulas)
+    chooser = FormChooser(options.schedule, inputs.field, inputs.tuning.formulas, options.is_small)
     forms = [chooser.public(formula, inputs.definitions) for formula in inputs.formulas]
     instances = bind_kernels(forms, inputs.field, inputs.curve, inputs.values)
-    storage = choose_storage(inputs.p, options.layout, inputs.tuning.montgomery)
+    storage = choose_storage(inputs.p, options.layout, inputs.tuning.montgomery, options.is_small)
 
     formulas = formulas_component(inputs.name, instances)
-    components = [field_component(inputs.field, storage), formulas]
+    components = [field_component(inputs.field, storage, options.is_small), formulas]
     if inputs.curve and not why_no_library(inputs.curve):
         # Only now, since importing it would be much of a small build's time.
         from mumford.compiler.features.curve import curve_component
@@ -51,6 +51,7 @@ def design_library(sources: Sources, options: Options, tuning: Tuning | None = N
         components.append(curve_component(inputs.curve, options, inputs.definitions, forms, inputs.tuning))
     known = [formula.name for formula in inputs.definitions.formulas]
     design = Design(inputs.name, inputs.field, storage, components, options.only, known, inputs.tuning, inputs.sources)
+    design = replace(design, small=options.is_small)
     return add_batches(design, formulas, options) if options.offers_batches else design
 
 
@@ -58,6 +59,10 @@ def compile_kernel(kernel: Kernel, storage: Storage, machine: Machine) -> Compil
     choices, bound = kernel.choices, kernel.output_bound(storage)
     if kernel.rare and machine.inline_products is not None:
         machine = replace(machine, inline_products=0)
+    if kernel.small and not machine.carry_flags:
+        # Without the flags, a step of a row is shorter than the additions that would replace it. And with just one
+        # product in a field, subroutines would share nothing.
+        machine = replace(machine, plain_rows=True, inline_products=None)
     field, simplified = specialise(kernel, storage, machine)
     placed = place_reductions(simplified, field, choices.reduce == "lazy", choices.placement)
     ordered = order_steps(placed, machine, choices.order, whole_sums=kernel.unexpanded is not None)

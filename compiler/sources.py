@@ -96,7 +96,7 @@ def tuning_beside(source: str) -> Path:
 
 def find_tuning(source: str | None, p: int, options: Options) -> Tuning:
     """That of --tuning, or else the one beside `source`, which is the curve or the first formula file."""
-    if options.tuning == "none":
+    if options.tuning == "none" or options.is_small:
         return UNTUNED
     if options.tuning is not None:
         tuning = read_tuning(Path(options.tuning))

@@ -2,10 +2,14 @@
 
 static inline uint64_t fe_all_zero(const fe *a, size_t n)
 {
+#if MF_SMALL
+    return mf_bytes_are_zero(a, n * sizeof *a);
+#else
     uint64_t all = MF_TRUE;
     for (size_t i = 0; i < n; i++)
         all &= fe_is_zero(&a[i]);
     return all;
+#endif
 }
 
 static inline void fe_copy_many(fe *r, const fe *a, size_t n)

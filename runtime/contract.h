@@ -44,6 +44,9 @@
 /* Set if the formulas also hold on the isomorphic curves that a table reaches when it skips its inversion. */
 #define MF_SCALED_TABLES 0
 
+/* Set by --optimize size. methods/compact.h then adds points, and is what other methods fall back on. */
+#define MF_SMALL 0
+
 /* Each is set if there is a routine for that role. */
 #define MF_HAS_DOUBLE_ADD 1
 #define MF_HAS_SHARED_ADD 1

@@ -39,6 +39,7 @@ class Kernel:
     comment: str = ""  # plain text for the function's banner: the mathematics and its source
     batched: bool = False  # each lane of a vector is an instance, and bit i of a flag belongs to lane i
     rare: bool = False  # it runs about once in a whole scalar multiplication, so that C had better be short than fast
+    small: bool = False  # its library is to be as small as it can be
     unexpanded: Unexpanded | None = None  # what `graph` was expanded from, if the field is an extension
 
     def output_bound(self, storage: Storage) -> int:

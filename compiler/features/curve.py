@@ -10,9 +10,11 @@ from mumford.compiler.features.encodings import encoding_features
 from mumford.compiler.features.feature import Feature, Samples
 from mumford.compiler.features.fixed_base import FixedBase
 from mumford.compiler.features.kummer import Kummer
+from mumford.compiler.features.methods.compact import Compact
 from mumford.compiler.features.methods.complete import Complete
+from mumford.compiler.features.methods.method import Method
 from mumford.compiler.features.multiplication import Multiplication
-from mumford.compiler.features.parts import Component, Part, Runtime
+from mumford.compiler.features.parts import Component, Function, Part, Runtime, vartime_on_request
 from mumford.compiler.features.points import Generator, Points
 from mumford.compiler.features.role_routines import role_manifest, role_parts
 from mumford.compiler.features.scalar_field import ScalarField
@@ -68,7 +70,7 @@ def curve_component(
 
     parts = [*common_parts(setting)]
     for feature in present:
-        parts += [*feature.parts(), *feature.functions()]
+        parts += [*feature.parts(), *_functions(feature)]
 
     entries = [feature.manifest() if feature in present else feature.manifest_if_absent for feature in features]
     manifest = {"curve": _describe(curve), "scalar_multiplication": _merged([_decisions(setting), *entries])}
@@ -78,6 +80,13 @@ def curve_component(
         samples = Samples.of(curve)
         examples = [example for feature in present for example in feature.known_answers(samples)]
     return Component("Points", _without_repeats(parts), manifest, examples)
+
+
+def _functions(feature: Feature) -> Iterable[Function]:
+    """A method is a feature only where it is asked for, so it keeps its function in a small library too."""
+    if feature.setting.options.is_small and not isinstance(feature, Method):
+        return map(vartime_on_request, feature.functions())
+    return feature.functions()
 
 
 def _is_present(feature: Feature, only: Sequence[str]) -> bool:
@@ -98,6 +107,8 @@ def common_parts(setting: Setting) -> Iterator[Part]:
     yield Runtime("methods/working.h")
     yield Runtime("methods/ending.h")
     yield from setting.shared(Complete).parts()
+    if setting.options.is_small:
+        yield from setting.shared(Compact).parts()
     yield Runtime("methods/multiply.h")
 
 

@@ -47,10 +47,10 @@ def extension_examples(field: Tower, a: Element) -> list[Example]:
 
 def _routines(field: Tower) -> list[Routine]:
     conj, frobenius, scale = (Sketch(name, field) for name in ("fe_conj", "fe_frobenius", "fe_scale"))
-    (a,), (b,) = scale.read("a", "a"), scale.read("b", "b")
+    (a,), (b,), (c,) = scale.read("a", "a"), scale.read("b", "b"), frobenius.read("a", "a")
     return [
-        Routine(conj.name, conj.returning("r", [conj.read("a", "a")[0].conjugate()]), "r = conj(a)"),
-        Routine(frobenius.name, frobenius.returning("r", [frobenius.read("a", "a")[0].frobenius()]), "r = a^p"),
+        Routine(conj.name, conj.returning("r", [conj.read("a", "a")[0].conjugate()]), "r = conj(a)", basic=True),
+        Routine(frobenius.name, frobenius.returning("r", [c.frobenius()]), "r = a^p", basic=True),
         Routine(scale.name, scale.returning("r", [a * b.restricted(1)]), "r = a*b, for a b in the prime field"),
     ]
 

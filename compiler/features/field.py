@@ -1,6 +1,7 @@
 """The field's share of a library: its arithmetic as graphs, the constants of runtime/field, and the `fe_` functions."""
 
 import random
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
@@ -20,12 +21,14 @@ from mumford.compiler.features.parts import (
     Runtime,
     SecondField,
     Table,
+    vartime_on_request,
 )
-from mumford.compiler.features.powers import divsteps, power_parts
+from mumford.compiler.features.powers import divsteps, inverse_parts, power_parts
 from mumford.compiler.graph.nodes import Graph, Node, Op, Parameter
 
 PRIME_RUNTIME = ("bounds", "encode", "signed", "divsteps", "binary_gcd")
 ANY_RUNTIME = ("select", "invert_many")
+BASIC = ("fe_add", "fe_sub", "fe_mul")
 
 R = Argument("r", "fe", output=True)
 A, B = Argument("a", "fe"), Argument("b", "fe")
@@ -89,36 +92,49 @@ FUNCTIONS = (
 )
 
 
-def field_component(field: Field, storage: Storage) -> Component:
+# In a small library, the variable-time functions are other names for the constant-time ones.
+SMALL_COMMENTS = {f"{name}_vartime": f"The same as NAME_{name}." for name in ("fe_inv", "fe_legendre")}
+
+
+def field_component(field: Field, storage: Storage, small: bool = False) -> Component:
     """An extension keeps the whole runtime of its prime field too, as `fe_prime`."""
     parts: list[Part] = [Runtime("field/word.h")]
+    functions = list(FUNCTIONS)
+    if small:
+        functions = [vartime_on_request(commented(function, SMALL_COMMENTS)) for function in functions]
     if isinstance(field, Tower):
         prime = PrimeField(field.p)
-        parts.append(SecondField("prime", prime, storage, _whole_prime_field(prime, storage)))
-        parts += [*_of_any_field(field, storage), *_powers(field)]
-        parts += (replace(function, comment=COMMENTS.get(function.name, function.comment)) for function in FUNCTIONS)
+        parts.append(SecondField("prime", prime, storage, _whole_prime_field(prime, storage, small)))
+        parts += [*_of_any_field(field, storage, small), *_powers(field, small)]
+        parts += (commented(function, COMMENTS) for function in functions)
         parts += extension_parts(field)
     else:
-        parts += [*_whole_prime_field(field, storage), *FUNCTIONS]
+        parts += [*_whole_prime_field(field, storage, small), *functions]
     return Component("The field", parts, examples=_examples(field))
 
 
-def field_without_powers(storage: Storage) -> list[Part]:
+def commented(function: Function, comments: Mapping[str, str]) -> Function:
+    return replace(function, comment=comments.get(function.name, function.comment))
+
+
+def field_without_roots(storage: Storage, small: bool) -> list[Part]:
     """The private parts of a prime field that needs no roots, and so no search for addition chains."""
-    return [*_of_any_field(PrimeField(storage.p), storage), Macro("MF_INVERT_BY_POWER", 0), *_of_prime_field(storage)]
+    field = PrimeField(storage.p)
+    return [*_of_any_field(field, storage, small), *inverse_parts(field, small), *_of_prime_field(storage)]
 
 
-def _whole_prime_field(field: Field, storage: Storage) -> list[Part]:
-    return [*_of_any_field(field, storage), *_powers(field), *_of_prime_field(storage)]
+def _whole_prime_field(field: Field, storage: Storage, small: bool) -> list[Part]:
+    return [*_of_any_field(field, storage, small), *_powers(field, small), *_of_prime_field(storage)]
 
 
-def _powers(field: Field) -> list[Part]:
-    return [*power_parts(field), Runtime("field/power.h")]
+def _powers(field: Field, small: bool) -> list[Part]:
+    return [*power_parts(field, small), Runtime("field/power.h")]
 
 
-def _of_any_field(field: Field, storage: Storage) -> list[Part]:
+def _of_any_field(field: Field, storage: Storage, small: bool) -> list[Part]:
     return [
         Macro("FE_BYTES", field.element_bytes, "The length of an encoded field element.", public=True),
+        Macro("MF_SMALL", int(small)),
         Macro("MF_DEGREE", field.degree, "Over the prime field."),
         Macro("MF_WORDS", field.degree * storage.words),
         Macro("MF_ALWAYS_CANONICAL", int(storage.bound < field.p)),
@@ -177,7 +193,7 @@ def _arithmetic(storage: Storage) -> list[Routine]:
     ]
     if storage.bound >= storage.p:
         routines.append(_routine("fe_canonical", "r = a, with its words below p", "a", canonical=True))
-    return routines
+    return [replace(routine, basic=routine.name in BASIC) for routine in routines]
 
 
 def _examples(field: Field) -> list[Example]:

@@ -46,6 +46,8 @@ class FixedBase(Feature):
             raise MumfordError("--table-size sizes a table of multiples of the generator, and this curve has none")
         if budget is not None and not 0 <= budget <= MOST_BYTES:
             raise MumfordError(f"--table-size must be from 0 to {MOST_BYTES:,} bytes, and it is {budget:,}")
+        if budget is None and self.setting.options.is_small:
+            self.budget = 0
 
     def obstacle(self) -> Obstacle | None:
         return None if self.curve.generator else Obstacle("a `generator` in the curve file")

@@ -10,7 +10,7 @@ In any name or comment here, `NAME_` stands for the library's prefix. A private 
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mumford.compiler.algebra.field import Element, Field
@@ -39,6 +39,7 @@ class Routine:
     vartime: bool = False  # its inversions may take variable time
     looped: bool = False
     rare: bool = False  # as in Kernel
+    basic: bool = False  # one of the field's functions, which the other routines of a small library call
     type: str = "fe"  # of its elements, which differs in a SecondField
 
 
@@ -202,6 +203,7 @@ class Function:
     fallible: bool = True  # an "int" is 0 or -1, for success or failure, and not an answer
     span: Span | None = field(default=None, compare=False)
     warnings: tuple[MumfordWarning, ...] = field(default=(), compare=False)  # given if the function is built
+    on_request: bool = False  # it is left out unless `--only` names it, or a function that needs it
 
     @property
     def is_batch(self) -> bool:
@@ -210,6 +212,11 @@ class Function:
 
 
 Value = bytes | int | Element | tuple[Element, ...]
+
+
+def vartime_on_request(function: Function) -> Function:
+    """As a small library offers it."""
+    return replace(function, on_request=True) if function.name.endswith("_vartime") else function
 
 
 @dataclass(frozen=True)
@@ -248,6 +255,7 @@ class Design:
     known: Sequence[str] = ()  # further names that `only` could have asked for, to suggest for a misspelt one
     tuning: Tuning = UNTUNED
     sources: Collection[Source] = ()  # the files that the build was given, and those that they reach
+    small: bool = False  # routines are cut into calls, and nothing is inlined by force
 
     @property
     def parts(self) -> list[Part]:

@@ -6,7 +6,7 @@ from functools import cache
 from mumford.compiler.algebra.chains import addition_chain
 from mumford.compiler.algebra.field import Field
 from mumford.compiler.algebra.roots import Logarithm, Root
-from mumford.compiler.features.parts import Macro, Part, Table
+from mumford.compiler.features.parts import Macro, Part, Runtime, Table
 from mumford.compiler.graph.estimate import Prices
 
 ROOT_TABLE_BYTES = 16 * 1024  # the most that wider digits may spend on a root's table
@@ -19,7 +19,27 @@ def divsteps(p: int) -> int:
     return (45907 * p.bit_length() + 30179) // 19929
 
 
-def power_parts(field: Field) -> list[Part]:
+def exponent_bytes(exponent: int) -> bytes:
+    """As `fe_power` reads them in a small library."""
+    return exponent.to_bytes(max(1, -(-exponent.bit_length() // 8)), "big")
+
+
+def inverse_parts(field: Field, small: bool) -> list[Part]:
+    """What a prime field without roots needs to invert."""
+    if not small:
+        return [Macro("MF_INVERT_BY_POWER", 0)]
+    no_roots = [Macro("MF_SQRT_DEPTH", 0), Macro("MF_CBRT_DEPTH", 0)]
+    return [*no_roots, *_plain_powers({"inverse": field.p - 2}), Runtime("field/power.h")]
+
+
+def _plain_powers(exponents: dict[str, int]) -> Iterator[Part]:
+    """The bits of an exponent are the shortest way to spell a chain, and following them takes no slots."""
+    yield Macro("MF_INVERT_BY_POWER", int("inverse" in exponents))
+    for name, exponent in exponents.items():
+        yield Table(f"mf_{name}_chain", exponent_bytes(exponent), "uint8_t", f"The power {exponent:#x}.")
+
+
+def power_parts(field: Field, small: bool) -> list[Part]:
     """The addition chains and the tables of power.h. An extension leaves some powers to its norm."""
     p, square, cube = field.p, Root(field, 2), Root(field, 3)
     exponents = {"inverse": p - 2, "legendre": (p - 1) // 2} if field.degree == 1 else {}
@@ -27,7 +47,9 @@ def power_parts(field: Field) -> list[Part]:
     if square.depth == 1:
         exponents["sqrt"] = square.exponent
     exponents["cbrt"] = cube.exponent if cube.depth <= 1 else cube.exponent - 1
-    parts = [*_root_parts({"sqrt": square, "cbrt": cube})]
+    parts = [*_root_parts({"sqrt": square, "cbrt": cube}, small)]
+    if small:
+        return [*parts, *_plain_powers(exponents)]
 
     chains = {name: addition_chain(exponent) for name, exponent in exponents.items()}
     slots = max(chain.slots for chain in chains.values())
@@ -42,14 +64,14 @@ def power_parts(field: Field) -> list[Part]:
     return parts
 
 
-def _root_parts(roots: dict[str, Root]) -> Iterator[Part]:
+def _root_parts(roots: dict[str, Root], small: bool) -> Iterator[Part]:
     """What `fe_correct_root` needs, for those roots that a power alone does not give."""
     levels = 1
     for name, root in roots.items():
         prefix = f"MF_{name.upper()}"
         yield Macro(f"{prefix}_DEPTH", root.depth, f"How often {root.degree} divides the number of units.")
         if root.depth > 1:
-            logarithm = cheapest_logarithm(root)
+            logarithm = Logarithm(root, 1) if small else cheapest_logarithm(root)
             levels = max(levels, logarithm.levels)
             yield Macro(f"{prefix}_WIDTH", logarithm.width)
             yield Macro(f"{prefix}_DIGITS", logarithm.digits)

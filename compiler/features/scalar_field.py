@@ -6,7 +6,7 @@ from mumford.compiler.algebra.field import PrimeField
 from mumford.compiler.algebra.primes import MAX_BITS
 from mumford.compiler.backend.representations.choose import choose_storage
 from mumford.compiler.features.feature import Feature, Obstacle, Samples
-from mumford.compiler.features.field import field_without_powers
+from mumford.compiler.features.field import commented, field_without_roots
 from mumford.compiler.features.header import scalar_argument
 from mumford.compiler.features.parts import (
     Argument,
@@ -84,7 +84,9 @@ class ScalarField(Feature):
         return None
 
     def functions(self) -> tuple[Function, ...]:
-        return FUNCTIONS
+        if not self.setting.options.is_small:
+            return FUNCTIONS
+        return tuple(commented(item, {"scalar_inv_vartime": "The same as NAME_scalar_inv."}) for item in FUNCTIONS)
 
     def parts(self) -> Iterator[Part]:
         """No caller sees these elements, so the library's layout has no say. Words below the order are a result."""
@@ -97,7 +99,8 @@ class ScalarField(Feature):
             Constant("mf_r", storage.r),
             Constant("mf_over_r_squared", pow(storage.r, -2, self.order)),
         ]
-        yield SecondField("order", field, storage, [*field_without_powers(storage), *constants])
+        arithmetic = field_without_roots(storage, self.setting.options.is_small)
+        yield SecondField("order", field, storage, [*arithmetic, *constants])
         yield Table("mf_order_bytes", self.curve.encode_scalar(self.order), "uint8_t", "The order, as a scalar.")
         yield Runtime("field/order.h")
 

@@ -52,11 +52,11 @@ class Setting:
 
     @cached_property
     def prices(self) -> Prices:
-        return Prices(self.curve.field)
+        return Prices(self.curve.field, self.options.is_small)
 
     @cached_property
     def chooser(self) -> FormChooser:
-        return FormChooser(self.options.schedule, self.curve.field, self.tuning.formulas)
+        return FormChooser(self.options.schedule, self.curve.field, self.tuning.formulas, self.options.is_small)
 
     @cached_property
     def system(self) -> System:

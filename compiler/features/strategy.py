@@ -27,7 +27,7 @@ class Strategy:
     ) -> None:
         by_function = (name for name, method in METHODS.items() if method.function_name() in options.only)
         # Beyond genus 1 the window can be faster than `point_mul`, since it promises less.
-        by_default = ["window"] if curve.genus > 1 and not options.only else []
+        by_default = ["window"] if curve.genus > 1 and not (options.only or options.is_small) else []
         self._named = [*options.methods, *by_function, *by_default]
         adds_halves = any(method.adds_halves for name, method in METHODS.items() if self._is_asked_for(name))
         needs_halves = any(method.adds_halves for name, method in METHODS.items() if name in self._named)

@@ -41,7 +41,7 @@ class Subgroup(Feature):
         """The cheapest that is sound, if it beats a multiplication by the order."""
         order, cofactor = self.curve.order, self.curve.cofactor
         assert order and cofactor
-        images = images_of(self.setting) if cofactor > 1 else None
+        images = images_of(self.setting) if cofactor > 1 and not self.setting.options.is_small else None
         if images is None:
             return None
         sound = (each for each in images.lattice.short_vectors() if images.splitting.tests_membership(each, cofactor))
@@ -77,6 +77,8 @@ class Subgroup(Feature):
         yield from self.setting.shared(SlidingWindow).parts()
         yield Macro("MF_PRIME_ORDER", int(curve.cofactor == 1))
         yield Table("mf_order_less_one", to_words(curve.order - 1, scalar_words(curve)), "uint64_t")
+        fits_a_scalar = curve.order <= 256**curve.scalar_bytes
+        yield Macro("MF_TESTS_COMPACTLY", int(self.setting.options.is_small and fits_a_scalar))
         yield Macro("MF_TESTS_BY_IMAGES", int(self.image_test is not None))
         if test := self.image_test:
             words = [word for entry in test.vector for word in to_words(entry, scalar_words(curve))]

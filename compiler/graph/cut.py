@@ -17,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from mumford.compiler.algebra.field import Field
+from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.graph.evaluate import exponent_of
 from mumford.compiler.graph.nodes import (
     BEYOND_ARITHMETIC,
@@ -45,7 +45,23 @@ class Flag:
     index: int
 
 
-Place = str | int | Flag  # the name of one of the whole graph's parameters, or an index into the temporaries
+@dataclass(frozen=True)
+class Member:
+    """One element of a parameter. Only calls.py gives this place, and the next."""
+
+    parameter: str
+    position: int
+
+
+@dataclass(frozen=True)
+class Known:
+    """A constant, which is only read."""
+
+    value: Element
+
+
+# A string names one of the whole graph's parameters, and an integer is an index into the temporaries.
+Place = str | int | Flag | Member | Known
 
 
 @dataclass(frozen=True)
@@ -56,12 +72,17 @@ class Call:
 
 @dataclass(frozen=True)
 class Operation:
-    """A power, a root, a test or a step of logic. With Op.FLAG, it copies a flag from an input or to an output."""
+    """A power, a root, a test or a step of logic. With Op.FLAG, it copies a flag from an input or to an output.
+
+    From calls.py, it may also be an ADD, SUB, MUL, INVERT or SELECT, or one of OF_EXTENSIONS. The result may be in the
+    place of an argument.
+    """
 
     op: Op
     result: Place
     arguments: tuple[Place, ...]
     exponent: int = 0
+    degree: int = 0
 
 
 @dataclass(frozen=True)
@@ -86,6 +107,7 @@ class Cut:
     steps: tuple[Step, ...]
     temporaries: int
     flags: int = 0
+    in_coefficients: bool = False  # the steps and places are of the prime field, and the parameters of an extension
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,10 @@ class Cycles:
             scanned_entry=1,
         )
 
+    def as_calls(self) -> "Cycles":
+        """For ranking by size, where each operation is one call. A product is dearer by just enough to break ties."""
+        return replace(self, square=self.product, addition=0.99 * self.product)
+
     @property
     def plain_addition(self) -> float:
         """One that is not reduced. That of two unreduced products takes twice as long."""
@@ -84,6 +88,7 @@ class Cycles:
 @dataclass(frozen=True)
 class Prices:
     field: Field
+    small: bool = False  # whether to rank by size
 
     @property
     def words(self) -> int:
@@ -95,7 +100,7 @@ class Prices:
         cycles = Cycles.for_words(self.words)
         for below, above in pairwise(self.field.subfield_degrees):
             cycles = cycles.extended(above // below)
-        return cycles
+        return cycles.as_calls() if self.small else cycles
 
     @property
     def inversion(self) -> float:

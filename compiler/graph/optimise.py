@@ -144,14 +144,14 @@ def optimise(graph: Graph, field: Field | None, share_sums: bool = True) -> Grap
     A pass that merges each sum into its only reader turns `share_sums` off. Sharing a + b between a + b + c and
     a + b - d would give it two readers, and split both sums. Such a pass shares the merged sums itself.
     """
-    return prune(_replayed(graph, Optimiser(graph.name, field, share_sums)))  # folding leaves operands unused
+    return prune(replayed(graph, Optimiser(graph.name, field, share_sums)))  # folding leaves operands unused
 
 
 def fold_literals(graph: Graph, field: Field) -> Graph:
-    return _replayed(graph, LiteralOptimiser(graph.name, field))
+    return replayed(graph, LiteralOptimiser(graph.name, field))
 
 
-def _replayed(graph: Graph, optimiser: Optimiser) -> Graph:
+def replayed(graph: Graph, optimiser: Optimiser) -> Graph:
     moved: dict[int, int] = {}
     for index in _needed(graph):
         node = graph.nodes[index]

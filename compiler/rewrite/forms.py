@@ -68,6 +68,7 @@ class FormChooser:
     schedule: Schedule
     field: Field | None = None  # without it, `auto` has no costs to go by and changes nothing
     picks: Mapping[str, Schedule] = dataclasses.field(default_factory=dict)  # what tuning found for `auto`, by formula
+    small: bool = False  # whether `auto` takes the form with the fewest operations, and not the fastest
 
     def public(self, formula: Formula, definitions: Definitions) -> Formula:
         """For a kernel of its own, which under `auto` must return exactly the written values."""
@@ -98,7 +99,7 @@ class FormChooser:
         if schedule == "plain" or self.field is None or len(formula.graph.nodes) > MOST_NODES:
             return formula
 
-        cycles = Prices(self.field).cycles
+        cycles = Prices(self.field, self.small).cycles
         forms = [*variants, derive(formula, "products", exact)]
         if cycles.product > 4 * cycles.addition:  # the least for which any trade saves a product
             forms.append(derive(formula, "tradeoff", exact))

@@ -19,9 +19,8 @@ from mumford.saving import require_writable, save
 )
 @click.option("--svg", metavar="FILE", type=Path, help="Also draw the graph, its bounds and the register pressure.")
 @click.option("--batch", is_flag=True, help="Show the kernel that batches call, with an instance in each lane.")
-@shared(
-    "target", "triple", "prime", "extension", "set", "coordinates", "layout", "reduce", "schedule", "tuning", "methods"
-)
+@shared("target", "triple", "prime", "extension", "set", "coordinates", "layout")
+@shared("optimize", "reduce", "schedule", "tuning", "methods")
 def command(sources: tuple[str, ...], formula: str | None, stage: str, svg: Path | None, **options: Any) -> None:
     """Show one formula after any stage: bounds, reductions, order, registers.
 

@@ -51,6 +51,8 @@ def compare(
     """
     require_seconds(seconds)
     base, systems = Options.of(**shared), _names(coordinates) or [None]
+    if base.is_small:
+        raise MumfordError("compare looks for the fastest alternative, so it does not apply to --optimize size")
     inputs = read_inputs(sources, replace(base, schedule="plain", coordinates=systems[0]))
     if not inputs.curve and not inputs.formulas:
         raise MumfordError("there is nothing to compare", hint="name a curve, or at least one formula")

@@ -20,6 +20,7 @@ from mumford.explaining.drawing import draw
 from mumford.explaining.packs import PackTrace
 from mumford.explaining.trace import Trace, Traced
 from mumford.targets.package.library import Joined, Library
+from mumford.targets.package.spelling import Speller
 from mumford.targets.target import Target, Unit
 
 Stage = Literal["source", "graph", "simplified", "bounds", "limbs", "code"]
@@ -40,6 +41,7 @@ class Explanation:
     library: Library
     target: Target  # a vector target only for a batch, or for a loop step that it has a kernel for
     frame_pointer: bool = False
+    calls: str = ""  # its C, if a small library has cut it into calls
 
     @property
     def _storage(self) -> Storage:
@@ -58,6 +60,8 @@ class Explanation:
             return self.source
         if stage == "graph":
             return format_graph(in_variables(self.graph, self.library.field))
+        if self.calls:
+            return self.calls
         self._require_kernel()
         if stage == "code":
             unit = Unit(self.library.name, self._storage, self.kernels, self.name, frame_pointer=self.frame_pointer)
@@ -70,6 +74,8 @@ class Explanation:
         return draw(max(self._shown, key=lambda trace: len(trace.pressure)))
 
     def _require_kernel(self) -> None:
+        if self.calls:
+            raise MumfordError(f"`{self.name}` has no kernel to draw", hint="with --optimize size, fe_mul has one")
         if not self.kernels:
             hint = "it computes only flags, which the C does by itself; `--stage graph` shows them"
             raise MumfordError(f"`{self.name}` has no kernel", hint=hint)
@@ -109,12 +115,14 @@ def explain(sources: Sources, formula: str | None = None, **keywords: Unpack[Key
         untuned = _batched_kernels(library, joined, target, Choices(options.reduce))
     else:
         untuned = joined.kernels(Choices(options.reduce))
-        if not (joined.routine.looped and target.vector_loop(untuned[0], storage, always=True)):
+        if not (joined.routine.looped and untuned and target.vector_loop(untuned[0], storage, always=True)):
             target = target.scalar
     kernels = [library.tuning.applied(kernel, storage, target.name) for kernel in untuned]
     others = [other for other in others or ([] if written else routines) if other != name]
     source = written.text if written else joined.routine.comment
-    return Explanation(name, others, source, graph, kernels, library, target, options.frame_pointer)
+    speller = Speller(library.name, library.fields, library.storages, library.structs)
+    calls = speller.routine(joined) if joined.small and not kernels else ""
+    return Explanation(name, others, source, graph, kernels, library, target, options.frame_pointer, calls)
 
 
 def _batched_kernels(library: Library, joined: Joined, target: Target, choices: Choices) -> list[Kernel]:

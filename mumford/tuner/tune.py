@@ -45,6 +45,8 @@ def tune(
     require_seconds(seconds)
     deadline, output = time.monotonic() + seconds, None if out is None else Path(out)
     options = Options.of(**keywords)
+    if options.is_small:
+        raise MumfordError("tuning searches for speed, so it does not apply to --optimize size")
     if (options.schedule, options.reduce) != ("auto", "lazy"):
         raise MumfordError("tuning is for --schedule auto and --reduce lazy, and tries the others by itself")
     variant = runnable_target(options.target)

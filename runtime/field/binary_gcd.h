@@ -97,6 +97,11 @@ static MF_INLINE int mf_reduce_pair_vartime(mf_matrix *t, mf_signed *f, mf_signe
     return (int)(flips >> 1 & 1);
 }
 
+#if MF_SMALL
+#define fe_inv_vartime fe_inv
+
+#define fe_legendre_vartime fe_legendre
+#else
 static void fe_inv_vartime(fe *r, const fe *a)
 {
     mf_inversion s;
@@ -125,3 +130,4 @@ static int fe_legendre_vartime(const fe *a)
     }
     return symbol;
 }
+#endif

@@ -17,6 +17,21 @@ static inline void fe_from_prime(fe *r, const fe_prime *a)
     fe_set_coefficient(r, 0, a);
 }
 
+/* r = a, with every coefficient from `degree` on taken to be 0. */
+static inline void fe_restrict(fe *r, const fe *a, size_t degree)
+{
+    for (size_t i = 0; i < MF_WORDS; i++)
+        r->v[i] = i < degree * MF_PRIME_WORDS ? a->v[i] : 0;
+}
+
+/* r = a^(p^times). */
+static inline void fe_frobenius_times(fe *r, const fe *a, size_t times)
+{
+    *r = *a;
+    while (times-- > 0)
+        fe_frobenius(r, r);
+}
+
 /* Whether the words of `a` are what every function expects of an element. */
 static inline int fe_is_valid(const fe *a)
 {

@@ -1,5 +1,18 @@
 /* Fixed powers, and what follows from them: Euler's criterion, and square and cube roots. All in constant time. */
 
+#if MF_SMALL
+/* r = a to a public power, whose bytes are given from the highest down. */
+static MF_NOINLINE void fe_power(fe *r, const fe *a, const uint8_t *exponent, size_t length)
+{
+    fe x = fe_one;
+    for (size_t i = 0; i < 8 * length; i++) {
+        fe_mul(&x, &x, &x);
+        if (exponent[i / 8] << (i % 8) & 0x80)
+            fe_mul(&x, &x, a);
+    }
+    *r = x;
+}
+#else
 /* r = a to the power that an addition chain spells out. Slot 0 starts as a. A step is four numbers: it squares the
  * slot `source` a number of `times`, multiplies by the slot `factor` if there is one, and writes the slot `result`. */
 static inline void fe_follow_chain(fe *r, const fe *a, const uint16_t *chain, size_t length, fe *slots, size_t count)
@@ -24,6 +37,7 @@ static void fe_power(fe *r, const fe *a, const uint16_t *chain, size_t length)
     fe slots[MF_CHAIN_SLOTS];
     fe_follow_chain(r, a, chain, length, slots, MF_CHAIN_SLOTS);
 }
+#endif
 
 #define MF_POWER(r, a, chain) fe_power(r, a, chain, sizeof chain / sizeof *chain)
 

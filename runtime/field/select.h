@@ -11,12 +11,16 @@ static inline void fe_canonical(fe *r, const fe *a)
 
 static inline uint64_t fe_is_zero(const fe *a)
 {
+#if MF_SMALL
+    return mf_bytes_are_zero(a, sizeof *a); /* it is below p */
+#else
     fe x;
     uint64_t any = 0;
     fe_canonical(&x, a);
     for (size_t i = 0; i < MF_WORDS; i++)
         any |= x.v[i];
     return mf_word_is_zero(any);
+#endif
 }
 
 static inline uint64_t fe_equal(const fe *a, const fe *b)
@@ -26,6 +30,15 @@ static inline uint64_t fe_equal(const fe *a, const fe *b)
     return fe_is_zero(&difference);
 }
 
+#if MF_SMALL
+/* r[0..n) = flag ? b[0..n) : a[0..n). */
+#define fe_select_many(r, a, b, n, flag) mf_select_bytes(r, a, b, (n) * sizeof(fe), (uint32_t)(flag))
+
+static inline void fe_select(fe *r, const fe *a, const fe *b, uint64_t flag)
+{
+    fe_select_many(r, a, b, 1, flag);
+}
+#else
 /* r[0..n) = flag ? b[0..n) : a[0..n). */
 static inline MF_GAINS_FROM_VECTORS void fe_select_many(fe *r, const fe *a, const fe *b, size_t n, uint64_t flag)
 {
@@ -45,6 +58,7 @@ static inline void fe_select(fe *r, const fe *a, const fe *b, uint64_t flag)
     for (size_t i = 0; i < MF_WORDS; i++)
         r->v[i] = a->v[i] ^ ((a->v[i] ^ b->v[i]) & mask);
 }
+#endif
 
 /* Exchanges a[0..n) and b[0..n) if the flag is set. */
 static inline MF_GAINS_FROM_VECTORS void fe_swap_many(fe *a, fe *b, size_t n, uint64_t flag)

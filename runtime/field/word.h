@@ -72,6 +72,25 @@ static MF_INLINE uint64_t mf_word_is_zero(uint64_t x)
     return mf_barrier((~x & (x - 1)) >> 63);
 }
 
+/* Loops over bytes are the shortest, and one of each serves a small library for elements and for arrays of them. */
+static MF_NOINLINE uint32_t mf_bytes_are_zero(const void *memory, size_t size)
+{
+    uint32_t any = 0;
+    while (size-- > 0)
+        any |= ((const uint8_t *)memory)[size];
+    return mf_barrier32((any - 1) >> 31);
+}
+
+/* r = flag ? b : a. */
+static MF_NOINLINE void mf_select_bytes(void *r, const void *a, const void *b, size_t size, uint32_t flag)
+{
+    const uint32_t mask = mf_barrier32(0 - (flag & 1));
+    while (size-- > 0) {
+        const uint8_t x = ((const uint8_t *)a)[size], y = ((const uint8_t *)b)[size];
+        ((uint8_t *)r)[size] = (uint8_t)(x ^ ((x ^ y) & mask));
+    }
+}
+
 /* *sum += a. Returns the carry. A 32-bit CPU may branch to compare two words, so there it comes from the top bits. */
 static MF_INLINE uint64_t mf_word_add(uint64_t *sum, uint64_t a)
 {

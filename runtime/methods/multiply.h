@@ -34,7 +34,11 @@ static void mf_multiply(mf_method method, mf_method fallback, mf_point *r, const
 static uint64_t mf_fall_back(mf_point *r, const uint64_t *k, const mf_point *p)
 {
     mf_note_fallback();
+#if MF_SMALL
+    return mf_mul_compact(r, k, p);
+#else
     return mf_mul_complete(r, k, p);
+#endif
 }
 
 /* The same for public ones, by double-and-add. r does not alias p. */

@@ -34,7 +34,11 @@ static int point_in_subgroup(const uint8_t *point)
 #if MF_TESTS_BY_IMAGES
     if (mf_point_is_identity(&p) || mf_point_is_special(&p) || mf_combine_images_vartime(&r, &p))
 #endif
+#if MF_TESTS_COMPACTLY
+    mf_multiply(mf_mul_compact, mf_mul_compact, &r, mf_order_less_one, &p);
+#else
         mf_multiply(mf_mul_wnaf_vartime, mf_fall_back_vartime, &r, mf_order_less_one, &p);
+#endif
     mf_point_negate(&p);
     return mf_point_equal_vartime(&r, &p);
 #endif

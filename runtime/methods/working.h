@@ -124,7 +124,7 @@ static MF_INLINE void mf_lookup(fe *entry, const fe *table, uint64_t signs, size
     mf_entry_negate_if(entry, negative);
 }
 
-#if MF_NEVER_FAILS
+#if MF_NEVER_FAILS && !MF_SMALL
 /* r = a + b. It may alias either. */
 static void mf_point_add_vartime(mf_point *r, const mf_point *a, const mf_point *b)
 {
@@ -135,7 +135,7 @@ static void mf_point_add_vartime(mf_point *r, const mf_point *a, const mf_point 
     mf_add_vartime(sum, sum, entry);
     mf_finish_vartime(r, sum, &fe_one);
 }
-#else
+#elif !MF_SMALL
 /* r = a + b for any points: by the formulas where they hold, and else by the slow law. r may alias either. */
 static void mf_point_add_vartime(mf_point *r, const mf_point *a, const mf_point *b)
 {

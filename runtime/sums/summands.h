@@ -85,8 +85,10 @@ static int mf_point_to_summand(fe *elements, const mf_point *p)
         degree--;
     if (degree == MF_FULL_DEGREE)
         mf_summand_of(elements, mf_point_coordinates(p, degree));
+#if !MF_SMALL || MF_COORDINATES > 2 /* without inlining, gcc cannot see that genus 1 never comes here, and warns */
     else if (degree > 0)
         fe_copy_many(elements, mf_point_coordinates(p, degree), MF_COORDINATES);
+#endif
     else
         mf_memset(elements, 0, MF_SUMMAND * sizeof *elements);
     return degree;

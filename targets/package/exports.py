@@ -38,7 +38,7 @@ def choose_functions(design: Design) -> dict[str, list[Function]]:
         if name not in offered:
             hint = did_you_mean(name, [*offered, *design.known]) or f"this build offers {', '.join(offered)}"
             raise MumfordError(f"--only names `{name}`, which is no function or formula here", hint=hint)
-    wanted = set(only or offered)
+    wanted = set(only) or {name for name, function in offered.items() if not function.on_request}
     if any(argument.is_element for name in wanted for argument in offered[name].arguments):
         wanted.update(CONVERSIONS)
     wanted |= {item.length for name in wanted for item in offered[name].arguments if item.is_scratch and item.length}

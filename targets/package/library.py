@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from mumford.compiler.algebra.field import Field
+from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.algebra.primes import describe_prime
 from mumford.compiler.algebra.tower import Tower
 from mumford.compiler.backend.kernel import Choices, Kernel
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.features.parts import Component, Constant, Function, LaneForm, Macro, Routine, Struct, Table
-from mumford.compiler.graph.cut import Call, Cut, Inversion
+from mumford.compiler.graph.cut import Call, Cut, Inversion, Known, Member, Operation
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.compiler.rewrite.expand import expand_kernel
 from mumford.compiler.tuning_file import UNTUNED, Tuning
@@ -29,6 +29,7 @@ class Joined:
     routine: Routine
     cut: Cut
     field: Field
+    small: bool = False  # as in Design
 
     @property
     def leaves(self) -> list[Graph]:
@@ -41,7 +42,20 @@ class Joined:
     @property
     def unread(self) -> list[Parameter]:
         passed = {argument for step in self.cut.steps if not isinstance(step, Inversion) for argument in step.arguments}
+        passed |= {argument.parameter for argument in passed if isinstance(argument, Member)}
         return [parameter for parameter in self.routine.graph.inputs if parameter.name not in passed]
+
+    @cached_property
+    def constants(self) -> list[Element]:
+        """Those that its steps read, but for 0 and 1, which the field has."""
+        places = (place for step in self.cut.steps if isinstance(step, Operation) for place in step.arguments)
+        values = (place.value for place in places if isinstance(place, Known))
+        return list(dict.fromkeys(value for value in values if value not in (0, 1)))
+
+    @property
+    def type(self) -> str:
+        """Of its temporaries and constants."""
+        return "fe_prime" if self.cut.in_coefficients else self.routine.type
 
     def kernels(self, choices: Choices) -> list[Kernel]:
         return [replace(kernel, choices=choices) for kernel in self._kernels]
@@ -54,7 +68,7 @@ class Joined:
             part = f"\nPart {number} of {count}, cut at its {cuts}." if count > 1 else ""
             canonical = self.routine.canonical and number == count
             kernel = Kernel(leaf, canonical=canonical, comment=self.routine.comment + part, rare=self.routine.rare)
-            kernels.append(expand_kernel(kernel, self.field))
+            kernels.append(expand_kernel(replace(kernel, small=self.small), self.field))
         return kernels
 
 

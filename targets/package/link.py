@@ -25,6 +25,7 @@ from mumford.compiler.features.parts import (
     Struct,
     Table,
 )
+from mumford.compiler.features.small import cut_small
 from mumford.compiler.graph.cut import cut
 from mumford.compiler.language.c_names import is_private, local_names
 from mumford.dsl.diagnostics import warn
@@ -123,7 +124,10 @@ class _Linker:
         match part:
             case Routine():
                 field = self.speller.fields[part.type]
-                return Joined(part, cut(part.graph, field), field)
+                steps = cut_small(part, field) if self.design.small else cut(part.graph, field)
+                return Joined(part, steps, field, self.design.small)
+            case Code(code) if self.design.small:
+                return Code(ctext.renamed(code, lambda name: "inline" if name == "MF_INLINE" else name))
             case Struct():
                 return self._in_c(part)
             case Lifted(name):

@@ -1,6 +1,12 @@
-"""The C for what a routine does between its kernels, other than to invert: powers, roots, tests and logic."""
+"""The C for what a routine does between its kernels, other than to invert: powers, roots, tests and logic.
+
+In a small library, that includes all its arithmetic.
+"""
+
+from collections.abc import Callable
 
 from mumford.compiler.algebra.chains import addition_chain
+from mumford.compiler.features.powers import exponent_bytes
 from mumford.compiler.graph.cut import Flag, Operation, Place
 from mumford.compiler.graph.nodes import Op
 from mumford.targets import text
@@ -18,15 +24,38 @@ _STATEMENTS = {
     Op.AND: "{r} = {0} & {1};",
     Op.OR: "{r} = {0} | {1};",
     Op.XOR: "{r} = {0} ^ {1};",
+    Op.ADD: "{fe}_add({r}, {0}, {1});",
+    Op.SUB: "{fe}_sub({r}, {0}, {1});",
+    Op.MUL: "{fe}_mul({r}, {0}, {1});",
+    Op.INVERT: "{fe}_inv({r}, {0});",
+    Op.SELECT: "{fe}_select({r}, {1}, {2}, {0});",
+    Op.CONJUGATE: "{fe}_conj({r}, {0});",
+    Op.FROBENIUS: "{fe}_frobenius_times({r}, {0}, {degree});",
+    Op.RESTRICT: "{fe}_restrict({r}, {0}, {degree});",
 }
 LINKS_IN_A_ROW = 6
+BYTES_IN_A_ROW = 16
 
 
 def place(item: Place) -> str:
     """As an argument. No parameter's name starts with an underscore, as those of the two arrays do."""
     if isinstance(item, Flag):
         return f"_f[{item.index}]"
+    assert isinstance(item, int | str), "only a small library has other places, and its Speller knows them"
     return f"&_t[{item}]" if isinstance(item, int) else item
+
+
+def small_operation(step: Operation, type: str, spell: Callable[[Place], str]) -> str:
+    """A step of a small library, where a power goes by the bits of its exponent."""
+    result, arguments = spell(step.result), [spell(item) for item in step.arguments]
+    if step.op is Op.FLAG:
+        return operation(step, type)
+    if step.op is not Op.POWER:
+        return _STATEMENTS[step.op].format(*arguments, r=result, fe=type, lanes="", LANES="", degree=step.degree)
+    numbers = [f"{byte:#04x}" for byte in exponent_bytes(step.exponent)]
+    rows = [", ".join(numbers[start : start + BYTES_IN_A_ROW]) for start in range(0, len(numbers), BYTES_IN_A_ROW)]
+    values = {"result": result, "base": arguments[0], "type": type}
+    return text.render("package/templates/small_power.h.j2", rows=rows, **values).rstrip()
 
 
 def operation(step: Operation, type: str, in_batch: bool = False) -> str:

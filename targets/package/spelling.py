@@ -3,18 +3,19 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from mumford.compiler.algebra.field import Element, Field
 from mumford.compiler.backend.representations.storage import Storage
 from mumford.compiler.features.parts import Argument, Constant, Forward, Function, Macro, Routine, Struct, Table
-from mumford.compiler.graph.cut import Call, Operation, Place, Step
+from mumford.compiler.graph.cut import Call, Known, Member, Operation, Place, Step
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.targets import text
 from mumford.targets.package import limbs
 from mumford.targets.package.ctext import Code
 from mumford.targets.package.library import Joined
-from mumford.targets.package.operations import operation, place
+from mumford.targets.package.operations import operation, place, small_operation
 from mumford.targets.text import WIDTH
 
 LARGE_TABLE_BYTES = 1024  # A larger table is kept out of the runtime, in a file of its own.
@@ -133,9 +134,11 @@ class Speller:
         inputs = ["uint64_t" if graph.is_flag(parameter) else "const void *" for parameter in graph.inputs]
         return ["void *"] * len(graph.outputs) + inputs
 
-    @staticmethod
-    def statement(step: Step, routine: Routine) -> str:
+    def statement(self, step: Step, joined: Joined) -> str:
         """One step of a routine."""
+        routine = joined.routine
+        if isinstance(step, Operation) and joined.small:
+            return textwrap.indent(small_operation(step, joined.type, partial(self._place, joined)), "    ")
         if isinstance(step, Operation):
             return textwrap.indent(operation(step, routine.type), "    ")
         arguments: Sequence[Place]
@@ -149,18 +152,35 @@ class Speller:
             callee, arguments = f"{routine.type}_inv{timing}", (step.result, step.source)
         return wrapped(f"    {callee}", list(map(place, arguments)), ";")
 
+    def _place(self, joined: Joined, item: Place) -> str:
+        """As an argument of a step in a small library."""
+        if isinstance(item, Known):
+            if item.value in joined.constants:
+                return f"&_c[{joined.constants.index(item.value)}]"
+            return f"&{joined.type}_{'zero' if item.value == 0 else 'one'}"
+        if not isinstance(item, Member):
+            return place(item)
+        graph = joined.routine.graph
+        parameter = next(each for each in (*graph.outputs, *graph.inputs) if each.name == item.parameter)
+        if joined.cut.in_coefficients:
+            # Only kernels follow this pointer, and they read it as words.
+            const = "" if parameter in graph.outputs else "const "
+            return f"({const}{joined.type} *){parameter.name} + {item.position}"
+        return self._element_of(parameter, item.position)
+
+    def _element_of(self, parameter: Parameter, position: int) -> str:
+        if parameter.system:
+            return f"&{parameter.name}->{self.members[parameter.system][position]}"
+        return f"&{parameter.name}[{position}]" if len(parameter.nodes) > 1 else parameter.name
+
     def elements(self, graph: Graph, parameters: Sequence[Parameter]) -> Iterator[str]:
         """A pointer to each element of the parameters that is read or written."""
         for parameter in parameters:
             if graph.is_flag(parameter):
                 continue
             for position, node in enumerate(parameter.nodes):
-                if node is None:
-                    continue
-                if parameter.system:
-                    yield f"&{parameter.name}->{self.members[parameter.system][position]}"
-                else:
-                    yield f"&{parameter.name}[{position}]" if len(parameter.nodes) > 1 else parameter.name
+                if node is not None:
+                    yield self._element_of(parameter, position)
 
     # Values
 

@@ -151,7 +151,8 @@ def test_nor_with_an_endomorphism_and_a_generator_of_degree_1(states_the_order):
 
 def test_each_fallback_for_a_secret_scalar_is_the_complete_law():
     secret = [method.function_name() for method in METHODS.values() if not method.variable_time]
-    lacking = ("point_mul_ladder", "point_mul_glv")  # the curve has no surface and no endomorphism
+    # The curve has no surface and no endomorphism, and the library is not a small one.
+    lacking = ("point_mul_ladder", "point_mul_glv", "point_mul_compact")
     only = ["point_mul", "point_mul_base", *(name for name in secret if name not in lacking)]
     files = mumford.build("g2_p24_3", only=only, target=HOST, **QUICKLY).files
     assert "mf_mul_complete(" in files["g2_p24_3_runtime.h"]

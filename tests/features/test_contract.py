@@ -58,6 +58,9 @@ def against_the_contract(strategy, features):
     common = list(common_parts(strategy.setting))
     own = [part for feature in features for part in feature.parts()]
     common_to_methods = [*strategy.every_method["complete"].support(), *filter(is_model_free, common)]
+    if strategy.setting.options.is_small:
+        common.append(Macro("MF_SMALL", 1))
+        common_to_methods[:0] = strategy.every_method["compact"].support()
     sizes = {c_name(part): part.value for part in (*common, *own) if isinstance(part, Macro)}
     contract = SIZE.sub(lambda line: f"#define {line[1]} {sizes[line[1]]}" if line[1] in sizes else line[0], CONTRACT)
     return "\n".join([contract, *dict.fromkeys(map(declaration, [*common_to_methods, *own]))])
@@ -82,6 +85,8 @@ def test_each_feature_compiles_against_the_contract_alone():
         strategy_of("jac1271", table_size=1024),
         strategy_of("g3_p20_5", table_size=1024),
         strategy_of(without_order()),
+        strategy_of("p256", optimize="size"),
+        strategy_of("g2_p24_3", optimize="size"),
         strategy_of(curve_file(1021, "y^2 = x^3 + x + 3", 'encoding = "zcash"')),
     ]
     compiled = set()

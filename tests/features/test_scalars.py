@@ -69,6 +69,7 @@ def test_other_targets_and_layouts(target, layout):
     check(built("p256", target, layout))
 
 
+@pytest.mark.slow
 def test_two_fields_that_call_subroutines_keep_their_own_reductions():
     library = Built("p384", target="c32", only=("fe_mul", "scalar_mul"), self_test=True, schedule="plain")
     assert library.native.library["p384_self_test"]() == 0

@@ -78,7 +78,7 @@ def folder(field, target, **options):
     return directory
 
 
-def assert_agrees(library, field, secret=False):
+def assert_agrees(library, field, secret=False, batches=True):
     """In single calls and in batches, with outputs that overwrite inputs."""
     field, rng = FIELDS[field], random.Random(0)
     oracle, small = Oracle(field), [field.embedded((number,)) for number in range(4)]
@@ -92,13 +92,14 @@ def assert_agrees(library, field, secret=False):
         passed, hidden = [each[: len(names)] for each in inputs], names if secret else []
         calls += [Call(function, each, alias=alias, secret=hidden) for each in passed]
         arrays = [list(array) for array in zip(*passed, strict=True)]
-        calls.append(Call(f"{function}_batch", arrays, alias=alias or {"same": "c"}, secret=hidden))
+        calls += [Call(f"{function}_batch", arrays, alias=alias or {"same": "c"}, secret=hidden)] * batches
 
     answers = iter(library.run(calls))
     for function in ALIASES:
         outputs = [argument for argument in library.interface.arguments[function] if argument.output]
-        *singles, batch = ((answer,) if len(outputs) == 1 else answer for answer in islice(answers, len(cases) + 1))
-        assert list(zip(*batch, strict=True)) == singles
+        tuples = ((answer,) if len(outputs) == 1 else answer for answer in answers)
+        singles = list(islice(tuples, len(cases)))
+        assert not batches or list(zip(*next(tuples), strict=True)) == singles
         for case, values in zip(cases, singles, strict=True):
             pairs = zip(outputs, values, strict=True)
             results = tuple((x,) if output.is_element and not field.below else x for output, x in pairs)
@@ -119,6 +120,13 @@ def assert_agrees(library, field, secret=False):
 def test_single_calls_batches_and_the_self_test(field, target):
     library = Native(folder(field, target, batch=True, **QUICKLY), Toolchain(flags=(*STRICT, "-O0", "-Df_CHECK")))
     assert_agrees(library, field)
+    assert library.library.f_self_test() == 0
+
+
+@pytest.mark.parametrize("field", ["1 mod 2^32", *map(slow, ["quadratic", "cubic"])])
+def test_optimized_for_size(field):
+    library = Native(folder(field, "c32", optimize="size"), Toolchain(flags=(*STRICT, "-O0", "-Df_CHECK")))
+    assert_agrees(library, field, batches=False)
     assert library.library.f_self_test() == 0
 
 

@@ -21,8 +21,8 @@ def documented():
     return set(re.findall(r"`(\w+\([\w, ]*\))`", " ".join(first_cells)))
 
 
-def offered(curve):
-    parts = design_library([curve], Options.of(methods="all", batch=True)).parts
+def offered(curve, optimize="speed"):
+    parts = design_library([curve], Options.of(methods="all", batch=optimize == "speed", optimize=optimize)).parts
     functions = [part for part in parts if isinstance(part, Function)]
     return {f"{item.name}({', '.join(argument.name for argument in item.arguments)})" for item in functions}
 
@@ -34,4 +34,4 @@ def test_every_function_of_a_shipped_curve_is_in_the_table(curve):
 
 
 def test_the_table_has_the_functions_that_exist_and_no_others():
-    assert documented() == {"variant()", "self_test()"}.union(*map(offered, EVERY_KIND))
+    assert documented() == {"variant()", "self_test()"}.union(*map(offered, EVERY_KIND), offered("p256", "size"))

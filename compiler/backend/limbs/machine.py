@@ -32,6 +32,7 @@ class Machine:
     borrow_is_carry: bool = True  # False if subtraction leaves the flag's complement, as on Arm
     inline_products: int | None = None  # past this many word products, a function calls shared subroutines
     inline_operations: int | None = None  # in assembly: past this many word operations, it shares the code that repeats
+    plain_rows: bool = False  # a long constant is multiplied word by word, even by words that are 0 or 1
     lanes: int = 1
     factor: int | None = None  # the bits that the multiplier reads of each operand, if fewer than a word
     accumulates: int | None = None  # the bits in a factor of ADD_LOW and ADD_HIGH, and in each half of their product

@@ -240,6 +240,23 @@ def _multiple_in_lanes(b: LimbBuilder, x: Number, value: int) -> Number:
     return reduce(partial(add, b), (_multiple_in_lanes(b, x, power) for power in powers))
 
 
+def _plain_row(b: LimbBuilder, total: Number, x: Number, value: int) -> Number:
+    """total + x * value, for an x of one word, with one step a*b + r + c for each word from the first that is not 0."""
+    (factor,), words = x.words, list(b.constant(value).words)
+    first = next(i for i, word in enumerate(words) if word)
+    result, carried = [b.limb(total, i)[0] for i in range(first)], ZERO
+    for i in range(first, len(words)):
+        word, word_hi = b.limb(total, i)
+        # The bound is that of any two words, or a small constant would give a product with no high word.
+        step = Number(b.multiply(factor, words[i], b.ones**2), b.ones**2)
+        step = add(b, add(b, step, Number((word,), word_hi) if word_hi else ZERO), carried)
+        result.append(step.words[0])
+        carried = Number(step.words[1:], step.hi >> b.w)
+    rest = add(b, Number(total.words[len(words) :], total.hi >> b.w * len(words)), carried)
+    loose = b.number([*result, *rest.words], (rest.hi + 1 << b.w * len(words)) - 1)
+    return narrow(b, loose, total.hi + x.hi * value)
+
+
 def multiply_add(b: LimbBuilder, total: Number, x: Number, value: int) -> Number:
     """total + x * value. Words of the constant that are 0, 1 or all ones cost no multiplication."""
     if x.is_constant:
@@ -248,6 +265,8 @@ def multiply_add(b: LimbBuilder, total: Number, x: Number, value: int) -> Number
         return add(b, total, x)
     if b.machine.is_vector:
         return add(b, total, _multiple_in_lanes(b, x, value))
+    if b.machine.plain_rows and len(x.words) == 1 and b.size(value) > 1:
+        return _plain_row(b, total, x, value)
 
     def times(start: Number, factor: int) -> Number:
         y = b.constant(factor)

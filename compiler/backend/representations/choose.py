@@ -16,13 +16,16 @@ def _is_pseudo_mersenne(p: int) -> bool:
     return ((1 << k) - p).bit_length() <= min(64, k // 2, k - LEAST_FOLD)
 
 
-def choose_storage(p: int, layout: Layout = "private", montgomery: bool = False) -> Storage:
+def choose_storage(p: int, layout: Layout = "private", montgomery: bool = False, small: bool = False) -> Storage:
     """The private layout lets elements stay partly reduced wherever that saves a step after each product.
 
-    `montgomery` asks for that form in the private layout even where the prime allows folding.
+    `montgomery` asks for that form in the private layout even where the prime allows folding. A `small` library keeps
+    its elements below p, so that it needs no kernel to bring them there.
     """
     if layout != "private":
         return Storage(p, layout == "montgomery64", p - 1)
+    if small:
+        return Storage(p, montgomery or not _is_pseudo_mersenne(p), p - 1)
     k = p.bit_length()
     spare = -k % 64
     if montgomery or not _is_pseudo_mersenne(p):

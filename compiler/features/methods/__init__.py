@@ -21,6 +21,7 @@ NAMES = (
     "glv",
     "ladder",
     "complete",
+    "compact",
 )
 
 METHODS: dict[str, type[Method]] = {name: import_module(f"{__name__}.{name}").METHOD for name in NAMES}

@@ -32,7 +32,7 @@ class Complete(Method):
     def images(self) -> Images | None:
         """An endomorphism that every point obeys saves doublings, though no additions."""
         images = images_for_every_point(self.setting)
-        return images if images and images.of_any_point else None
+        return images if images and images.of_any_point and not self.setting.options.is_small else None
 
     @property
     def lattice(self) -> Lattice | None:
@@ -45,7 +45,8 @@ class Complete(Method):
     @cached_property
     def width(self) -> int:
         """The one with the fewest additions: one for each digit, and two for each bucket."""
-        return min(WIDTHS, key=lambda width: self.dimension * self._digits(width) + 2**width)
+        widths = WIDTHS[:1] if self.setting.options.is_small else WIDTHS
+        return min(widths, key=lambda width: self.dimension * self._digits(width) + 2**width)
 
     def _digits(self, width: int) -> int:
         """Of each part of a scalar."""

@@ -19,6 +19,7 @@ class Preference(IntEnum):
     ANY_CURVE = 2
     FORM_OF_CURVE = 3
     ENDOMORPHISM = 4
+    SMALLEST = 5
 
 
 class Method(Feature):

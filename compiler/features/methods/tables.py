@@ -8,12 +8,12 @@ INVERSION_SHARE = 3  # the products that each point adds to a shared inversion
 
 
 def candidate_widths(setting: Setting, method: str) -> range:
-    """Just one, if `--window` or else the tuning file gives it."""
+    """Just one, if `--window` or else the tuning file gives it. A small library takes the narrowest."""
     width = setting.options.window
     if width is None:
         width = setting.tuning.windows.get(method)
     if width is None:
-        return WIDTHS
+        return WIDTHS[:1] if setting.options.is_small else WIDTHS
     if width not in WIDTHS:
         raise MumfordError(f"--window must be from {WIDTHS[0]} to {WIDTHS[-1]}, and it is {width}")
     return range(width, width + 1)

@@ -70,6 +70,8 @@ class FixedWindow(Method):
 
     def _lattices(self) -> Iterator[Lattice]:
         """Those that hold for every point: the endomorphism's, and the multiples of the group's order."""
+        if self.setting.options.is_small:
+            return
         if images := images_for_every_point(self.setting):
             yield images.lattice
         order = self.curve.group_order

@@ -47,7 +47,7 @@ class ManyProducts(Feature):
     def functions(self) -> Iterator[Function]:
         n = Argument("n", "size_t")
         comment = "The bytes of scratch that NAME_point_msm_vartime needs for n products, or for any fewer."
-        yield Function(SCRATCH_BYTES, (n,), comment, "size_t", fallible=False)
+        yield Function(SCRATCH_BYTES, (n,), comment, "size_t", fallible=False, on_request=self.setting.options.is_small)
 
         scratch = Argument("scratch", SCRATCH, length=SCRATCH_BYTES)
         arguments = (OUT, scalar_argument("scalars", many=True), point_argument("points", many=True), n, scratch)
