@@ -16,6 +16,7 @@ from bench import (
     multiplications,
     roots,
     schedules,
+    small,
     sums,
     vectors,
 )
@@ -41,8 +42,12 @@ TABLES: Mapping[str, Callable[[], Table]] = {
     "aarch64": aarch64.table,
     "compile-times": compile_times.table,
 }
-ON_REQUEST: Mapping[str, Callable[[], Table]] = {"auto": schedules.table, "derived-counts": derived.counts}
-OTHER_PAGES = {"derived-counts": "deriving.md"}
+ON_REQUEST: Mapping[str, Callable[[], Table]] = {
+    "auto": schedules.table,
+    "derived-counts": derived.counts,
+    "small": small.table,
+}
+OTHER_PAGES = {"derived-counts": "deriving.md", "small": "small.md"}
 BY_CURVE = {
     "multiplications": (multiplications.table, {row.curve for row in multiplications.ROWS}),
     "vector-ladders": (vectors.ladders, {ours.curve for ours, _ in vectors.LADDERS}),

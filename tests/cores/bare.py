@@ -70,7 +70,7 @@ def needs(objects):
 class Program:
     """Makes the given calls, or any others to the same functions."""
 
-    def __init__(self, folder, calls, core, compiler, flags, work):
+    def __init__(self, folder, calls, core, compiler, flags, work, link_flags=()):
         self.core, self.work, self.interface = core, work, Interface(folder)
         command = [core.gcc] if compiler == "gcc" else [compiler, f"--target={core.triple}"]
         run(*command, *core.flags, "-ffreestanding", *STRICT, *flags, "-c", *sources(folder), cwd=work)
@@ -78,7 +78,7 @@ class Program:
         (work / "main.c").write_text(self._main(calls))
         # The compiler's helper routines are linked in, so that any use of them shows in a trace.
         link = ("-ffreestanding", "-nostdlib", "-static", "-I", folder, "main.c", SUPPORT, *self.objects, "-lgcc")
-        run(core.gcc, *core.flags, *link, "-o", "program", cwd=work)
+        run(core.gcc, *core.flags, *link_flags, *link, "-o", "program", cwd=work)
 
     def _main(self, calls):
         name, lines = self.interface.name, []
@@ -93,11 +93,16 @@ class Program:
 
     def run(self, calls):
         """The calls' results, and a line for each block that ran, with its address and its function."""
+        results, log, _ = self.emulate(calls, "exec")
+        return results, re.findall(rb"\[.*", log)
+
+    def emulate(self, calls, logged):
+        """The calls' results, qemu's log of the given items, and what the program wrote to stderr."""
         packed = [self.interface.pack(call) for call in calls]
         request = b"".join(block + bytes(-len(block) % 8) for blocks in packed for block in blocks)
-        command = [tool(self.core.qemu), "-d", "exec,nochain", "-D", self.work / "trace", self.work / "program"]
-        reply = subprocess.run(command, input=request + bytes(8 * len(calls)), capture_output=True, check=True).stdout
-        results, position = [], 0
+        command = [tool(self.core.qemu), "-d", f"{logged},nochain", "-D", self.work / "trace", self.work / "program"]
+        process = subprocess.run(command, input=request + bytes(8 * len(calls)), capture_output=True, check=True)
+        reply, results, position = process.stdout, [], 0
         for number, (call, blocks) in enumerate(zip(calls, packed, strict=True)):
             memory = []
             for block in blocks:
@@ -105,9 +110,9 @@ class Program:
                 position += len(block) + -len(block) % 8
             status = int.from_bytes(reply[len(request) + 8 * number :][:8], "little", signed=True)
             results.append(self.interface.unpack(call, status, memory))
-        trace = re.findall(rb"\[.*", (self.work / "trace").read_bytes())
+        log = (self.work / "trace").read_bytes()
         (self.work / "trace").unlink()
-        return results, trace
+        return results, log, process.stderr
 
 
 def first_difference(trace, other):

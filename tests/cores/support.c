@@ -41,8 +41,27 @@ __attribute__((naked)) static long system_call(long a, void *b, size_t c, long n
 #if !defined(__wasm__)
 int main(void);
 
+#if defined(MEASURE_STACK)
+/* The stack below main is painted before the calls. Afterwards, the depth to which it has changed goes to stderr. */
+enum { PAINTED_WORDS = 1 << 15, OWN_WORDS = 16, PAINT = 0x5aa55aa5 };
+static void measure_stack(int is_over, volatile unsigned *top)
+{
+    unsigned depth = PAINTED_WORDS;
+    for (unsigned i = OWN_WORDS; !is_over && i <= PAINTED_WORDS; i++)
+        *(top - i) = PAINT;
+    while (is_over && *(top - depth) == PAINT)
+        depth--;
+    depth *= sizeof *top;
+    if (is_over)
+        system_call(2, &depth, sizeof depth, WRITE);
+}
+#endif
+
 void transfer(int writes, void *memory, size_t size)
 {
+#if defined(MEASURE_STACK)
+    measure_stack(writes, __builtin_dwarf_cfa());
+#endif
     if (system_call(writes, memory, size, writes ? WRITE : READ) != (long)size)
         system_call(2, NULL, 0, EXIT);
 }

@@ -34,9 +34,9 @@ FOR_INDICES |= {"__aeabi_idiv", "__aeabi_idivmod", "__divsi3", "__modsi3"}  # gc
 
 
 @cache
-def build(source, functions=None, target="c32"):
+def build(source, functions=None, target="c32", optimize="speed"):
     options = QUICKLY if source in (SMALL, SMALL_GENUS_2) else {}
-    return Built(source, target=target, only=functions or FUNCTIONS[source], **options)
+    return Built(source, target=target, only=functions or FUNCTIONS[source], optimize=optimize, **options)
 
 
 def secret_calls(built):
@@ -89,6 +89,21 @@ BUILDS = [
 @pytest.mark.parametrize(("core", "compiler", "level"), [how if how == QUICK else slow(*how) for how in BUILDS])
 def test_a_small_curve(core, compiler, level):
     assert leak(build(SMALL), core, compiler, level) == (None, set())
+
+
+@pytest.mark.parametrize(
+    ("source", "how"),
+    [
+        (SMALL, ("cortex-m4", "gcc", "-Os")),
+        slow(SMALL, ("cortex-m4", "clang-19", "-O2")),
+        slow(SMALL, ("cortex-m0", "gcc", "-Os")),
+        slow(SMALL_GENUS_2, QUICK),
+        slow(SMALL, ("rv32imc", "clang-19", "-Os")),
+        slow("x25519", ("cortex-m4", "clang-19", "-Os")),
+    ],
+)
+def test_optimized_for_size(source, how):
+    assert leak(build(source, optimize="size"), *how) == (None, set())
 
 
 @pytest.mark.slow
