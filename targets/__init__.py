@@ -19,9 +19,12 @@ _FIXED = {target.name: target for target in (*_PREFERRED_FIRST, CLanes(_C, like=
 
 DEFAULT = tuple(target.name for target in _PREFERRED_FIRST)  # the variants of a default folder
 NAMES = (*_FIXED, LLVM.name)
+PURE = ("rust", "go")  # they write no C, so only `build` takes them
 
 
 def find(name: str, triple: str | None = None) -> Target:
+    if name in PURE:
+        raise MumfordError(f"only `build` takes the target {name}", hint="its kernels are those of the target c")
     if name not in NAMES:
-        raise MumfordError(f"there is no target {name!r}", hint=f"the targets are {', '.join(NAMES)}")
+        raise MumfordError(f"there is no target {name!r}", hint=f"the targets are {', '.join((*NAMES, *PURE))}")
     return LLVM(triple) if name == LLVM.name else _FIXED[name]

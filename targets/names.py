@@ -32,8 +32,8 @@ def value_words(compiled: Compiled) -> set[Operand | None]:
     return {word for _, _, word in _places(compiled)}
 
 
-def word_names(compiled: Compiled) -> Names:
-    """A distinct name for every word of a kernel."""
+def word_names(compiled: Compiled, idioms: bool = True) -> Names:
+    """A distinct name for every word of a kernel. `idioms` says whether the printer joins operations into those."""
     program = compiled.program
     kinds = {subroutine.name.rpartition("_")[0] for subroutine in program.called()}  # no word may hide `square_8`
     argument_stems = _stems([argument.name for argument in program.arguments], ())
@@ -44,10 +44,10 @@ def word_names(compiled: Compiled) -> Names:
         names[argument.word] = f"{stem}_{'ptr' if argument.elements else 'flag'}"
     for step, position, word in _places(compiled):
         names.setdefault(word, f"{stems[step]}_{position}")
-    return _with_intermediates(program, names, lambda step: f"{stems[step]}_")
+    return _with_intermediates(program, names, lambda step: f"{stems[step]}_", idioms)
 
 
-def subroutine_names(program: Program) -> Names:
+def subroutine_names(program: Program, idioms: bool = True) -> Names:
     """A distinct name for every word of a subroutine: parameters x0.., results r0.., carries c1.. and others w1..
 
     It serves many values, so it is named after none.
@@ -56,7 +56,7 @@ def subroutine_names(program: Program) -> Names:
     for i, word in enumerate(program.results):
         if isinstance(word, Word):
             names.setdefault(word, f"r{i}")
-    return _with_intermediates(program, names, lambda step: "")
+    return _with_intermediates(program, names, lambda step: "", idioms)
 
 
 class Tags:
@@ -106,9 +106,9 @@ def _identifier(name: str) -> str:
     return identifier if identifier[:1].isalpha() else f"v{identifier}"
 
 
-def _with_intermediates(program: Program, names: Names, prefix_of: Callable[[int], str]) -> Names:
+def _with_intermediates(program: Program, names: Names, prefix_of: Callable[[int], str], idioms: bool) -> Names:
     """The words that statements show come first, so that those which an idiom hides leave no gaps in the count."""
-    shown = list(statements(program, names))
+    shown = list(statements(program, names)) if idioms else []
     counts: Counter[str] = Counter()
     for statement in (*shown, *program.instructions):
         for word in _defined(statement):

@@ -13,6 +13,7 @@ from mumford.compiler.options import Keywords, Options, Texts
 from mumford.compiler.sources import Sources, listed
 from mumford.dsl.diagnostics import MumfordError
 from mumford.dsl.syntax import one_line
+from mumford.targets import PURE
 
 
 def build(
@@ -31,9 +32,14 @@ def build(
     if check and out is None:
         raise TypeError("check needs the folder `out`")
     options = Options.of(**keywords)
-    targets = choose_targets(options)
-    library = link_library(sources, options)
-    folder = assemble(library, options, command_line(listed(sources), options), targets, jobs)
+    command = command_line(listed(sources), options)
+    if options.target in PURE:
+        from mumford.building.pure import build_pure  # only now, to spare the other builds its imports
+
+        folder = build_pure(sources, options, command)
+    else:
+        targets = choose_targets(options)
+        folder = assemble(link_library(sources, options), options, command, targets, jobs)
     if out is not None and not check:
         folder.write(out)
     elif out is not None and (stale := folder.stale(out)):

@@ -18,7 +18,7 @@ from mumford.targets.package.bindings import LANGUAGES
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 # These are known only in targets/, which the compiler and its options do not import.
-CHOICES: dict[str, Sequence[str]] = {"target": targets.NAMES, "bindings": tuple(LANGUAGES)}
+CHOICES: dict[str, Sequence[str]] = {"target": (*targets.NAMES, *targets.PURE), "bindings": tuple(LANGUAGES)}
 
 
 def _names(context: click.Context, parameter: click.Parameter, values: Sequence[str]) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ In a small library, that includes all its arithmetic.
 
 from collections.abc import Callable
 
-from mumford.compiler.algebra.chains import addition_chain
+from mumford.compiler.algebra.chains import Chain, addition_chain
 from mumford.compiler.features.powers import exponent_bytes
 from mumford.compiler.graph.cut import Flag, Operation, Place
 from mumford.compiler.graph.nodes import Op
@@ -52,10 +52,8 @@ def small_operation(step: Operation, type: str, spell: Callable[[Place], str]) -
         return operation(step, type)
     if step.op is not Op.POWER:
         return _STATEMENTS[step.op].format(*arguments, r=result, fe=type, lanes="", LANES="", degree=step.degree)
-    numbers = [f"{byte:#04x}" for byte in exponent_bytes(step.exponent)]
-    rows = [", ".join(numbers[start : start + BYTES_IN_A_ROW]) for start in range(0, len(numbers), BYTES_IN_A_ROW)]
     values = {"result": result, "base": arguments[0], "type": type}
-    return text.render("package/templates/small_power.h.j2", rows=rows, **values).rstrip()
+    return text.render("package/templates/small_power.h.j2", rows=exponent_rows(step.exponent), **values).rstrip()
 
 
 def operation(step: Operation, type: str, in_batch: bool = False) -> str:
@@ -74,8 +72,17 @@ def operation(step: Operation, type: str, in_batch: bool = False) -> str:
 
 def _power(result: str, base: str, exponent: int, type: str, lanes: str) -> str:
     chain = addition_chain(exponent)
-    # A step without a factor names a slot that does not exist.
-    links = [", ".join(str(chain.slots if number is None else number) for number in link) for link in chain.steps]
-    rows = [",  ".join(links[start : start + LINKS_IN_A_ROW]) for start in range(0, len(links), LINKS_IN_A_ROW)]
     values = {"result": result, "base": base, "type": type, "lanes": lanes}
-    return text.render("package/templates/power.h.j2", chain=chain, rows=rows, **values).rstrip()
+    return text.render("package/templates/power.h.j2", chain=chain, rows=chain_rows(chain), **values).rstrip()
+
+
+def chain_rows(chain: Chain, between_links: str = ",  ") -> list[str]:
+    """As `fe_follow_chain` reads it. A step without a factor names a slot that does not exist."""
+    links = [", ".join(str(chain.slots if number is None else number) for number in link) for link in chain.steps]
+    return [between_links.join(links[at : at + LINKS_IN_A_ROW]) for at in range(0, len(links), LINKS_IN_A_ROW)]
+
+
+def exponent_rows(exponent: int) -> list[str]:
+    """As `fe_power` reads it in a small library."""
+    numbers = [f"{byte:#04x}" for byte in exponent_bytes(exponent)]
+    return [", ".join(numbers[at : at + BYTES_IN_A_ROW]) for at in range(0, len(numbers), BYTES_IN_A_ROW)]

@@ -4,7 +4,8 @@ A file of runtime/ gives a member for each of its definitions, once the conditio
 A second field gives those of its own parts, renamed. Any other part but a public function is one member.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from mumford.compiler.features.parts import (
@@ -28,6 +29,7 @@ from mumford.targets.package.exports import is_repeat
 from mumford.targets.package.lanes import LANE_FORM, lanes_name
 from mumford.targets.text import runtime_text
 
+FOREIGN_DEFINITION = re.compile(r"^(?:const fn|struct|func|type) (\w+)", re.MULTILINE)  # in Rust or Go
 LOOP_SUFFIXES = ("_loop", "_begin", "_next", "_end")  # what a looped Routine promises beside its own name
 
 
@@ -61,10 +63,11 @@ def _members(parts: Sequence[Part | Code]) -> Iterator[Member]:
             case Function():
                 continue
             case Code(text):
-                yield from _definitions(text, macros)
+                yield from _definitions(text, macros, ctext.defined_names)
             case Runtime(path, system):
                 text = runtime_text(path)
-                yield from _definitions(text.replace("SYSTEM", system) if system else text, macros)
+                names_in = ctext.defined_names if path.endswith(".h") else FOREIGN_DEFINITION.findall
+                yield from _definitions(text.replace("SYSTEM", system) if system else text, macros, names_in)
             case SecondField():
                 members = list(_members([part.element, *part.parts]))
                 rename = second_field.renaming(part, {name for member in members for name in member.names})
@@ -81,10 +84,10 @@ def _members(parts: Sequence[Part | Code]) -> Iterator[Member]:
                 yield Member(part, [c_name(part)])
 
 
-def _definitions(text: str, macros: Mapping[str, int]) -> Iterator[Member]:
+def _definitions(text: str, macros: Mapping[str, int], names_in: Callable[[str], list[str]]) -> Iterator[Member]:
     heading = ""
     for paragraph in ctext.paragraphs(ctext.resolve_conditionals(text, macros)):
-        if names := ctext.defined_names(paragraph):
+        if names := names_in(paragraph):
             yield Member(Code(paragraph), names, heading)
         else:
             heading = paragraph

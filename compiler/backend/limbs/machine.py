@@ -31,6 +31,7 @@ class Machine:
     multiply_keeps_flags: bool = True
     borrow_is_carry: bool = True  # False if subtraction leaves the flag's complement, as on Arm
     inline_products: int | None = None  # past this many word products, a function calls shared subroutines
+    inline_steps: int = 0  # up to this many, those are only for products and reductions, and not for whole steps
     inline_operations: int | None = None  # in assembly: past this many word operations, it shares the code that repeats
     plain_rows: bool = False  # a long constant is multiplied word by word, even by words that are 0 or 1
     lanes: int = 1

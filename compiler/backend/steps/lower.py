@@ -18,7 +18,7 @@ class Lowered:
     program: Program
     values: tuple[Element, ...]  # one for each step
     cost: float
-    outlined: bool  # whether it is so large that it calls subroutines
+    outlined: bool  # whether it is so large that each step is to be a call
 
 
 def lower_step(field: Representation, step: Step, values: Mapping[int, Element], level: Level) -> Element:
@@ -64,15 +64,15 @@ def _store(b: LimbBuilder, pointer: Word, start: int, size: int, words: Sequence
         b.emit(Opcode.STORE, (), (pointer, *padded[i * per_store : (i + 1) * per_store]), 1, start + i)
 
 
-def _is_large(program: Steps, b: LimbBuilder) -> bool:
-    word_products = sum(step.kind is Kind.PRODUCT for step in program.steps) * b.size(program.p) ** 2
-    return b.machine.inline_products is not None and word_products > b.machine.inline_products
+def _word_products(program: Steps, b: LimbBuilder) -> int:
+    return sum(step.kind is Kind.PRODUCT for step in program.steps) * b.size(program.p) ** 2
 
 
 def lower(program: Steps, levels: Sequence[Level], field: Representation, bound: int) -> Lowered:
     """Outputs are at most `bound`."""
     b, size = field.b, field.storage.words
-    b.outline = _is_large(program, b)
+    products, most = _word_products(program, b), b.machine.inline_products
+    b.outline = most is not None and products > most
     flags = {index for index, step in enumerate(program.steps) if step.kind is Kind.FLAG}
     arguments = []
     places: dict[int, list[tuple[KernelArgument, int]]] = {}
@@ -116,4 +116,4 @@ def lower(program: Steps, levels: Sequence[Level], field: Representation, bound:
         numbers=b.numbers,
         lemmas=b.lemmas,
     )
-    return Lowered(limbs, tuple(values.values()), b.cost, b.outline)
+    return Lowered(limbs, tuple(values.values()), b.cost, b.outline and products > b.machine.inline_steps)

@@ -1,0 +1,4 @@
+// An element of the prime field.
+type fe struct {
+	v [MF_WORDS]uint64
+}

@@ -1,0 +1,1 @@
+"""Go without cgo or assembly."""

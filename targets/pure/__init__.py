@@ -1,0 +1,1 @@
+"""What the targets share whose whole output is in another language than C: Rust and Go."""
