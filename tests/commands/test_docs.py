@@ -52,7 +52,7 @@ def test_the_readme_opens_with_a_formula_that_builds_and_links(tmp_path):
 
 
 PAGES = ("tutorial", "c-interface", "command-line", "batches", "sums", "extensions", "encodings", "roots", "hashing")
-PAGES += ("scalars", "deriving")
+PAGES += ("scalars", "deriving", "pure")
 
 
 @pytest.mark.slow
