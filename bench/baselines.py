@@ -1,4 +1,4 @@
-"""A formula as one call for each field operation: on GMP's mpn functions, and on fiat-crypto's P-256 field.
+"""A formula as one call for each field operation: on GMP's mpn functions, and on fiat-crypto's fields.
 
 Both get the graph that our compiler gets, with constants folded, repeats shared and small multiples as additions.
 """
@@ -113,28 +113,32 @@ def on_gmp(graphs: Mapping[str, Graph], p: int) -> list[Contestant]:
     ]
 
 
-def on_fiat(name: str, graph: Graph, p: int) -> list[Contestant]:
-    """One, compiled with its field inlined as far as rustc sees fit. None without Rust."""
+def rustc(cpu: str | None) -> list[str]:
+    return ["rustc", "--edition=2021", "--cap-lints=allow", "-Copt-level=3", *([f"-Ctarget-cpu={cpu}"] if cpu else [])]
+
+
+def on_fiat(name: str, graph: Graph, field: str, p: int, cpu: str | None = "native") -> list[Contestant]:
+    """One, compiled with its field, such as p256, inlined as far as rustc sees fit. None without Rust."""
     storage, body = choose_storage(p, "montgomery64"), as_calls(graph, p)
     lines = [
-        "use fiat_crypto::p256_64::{fiat_p256_montgomery_domain_field_element as Fe, *};",
+        f"use fiat_crypto::{field}_64::{{fiat_{field}_montgomery_domain_field_element as Fe, *}};",
         '#[no_mangle] pub unsafe extern "C"',
         f"fn formula({_parameters(graph, '{}: *mut [Fe; {}]', '{}: *const [Fe; {}]')}) {{",
         *(f"let a{i} = &*a{i};" for i in range(len(graph.inputs))),
         *(f"let {k} = Fe([{_words(storage, x * storage.r % p)}]);" for k, x in body.constants.items()),
     ]
     for operation, result, *operands in body.calls:
-        lines.append(f"let mut {result} = zero; fiat_p256_{operation}(&mut {result}, &{', &'.join(operands)});")
+        lines.append(f"let mut {result} = zero; fiat_{field}_{operation}(&mut {result}, &{', &'.join(operands)});")
     lines += [*(f"(*{place.replace('[', ')[')} = {value};" for place, value in body.stores), "}"]
     text = "\n".join(lines)
 
     def make(path: Path) -> None:
-        rustc = ("rustc", "--edition=2021", "--cap-lints=allow", "-Copt-level=3", "-Ctarget-cpu=native")
-        field = peers.PEERS / "libfiat_crypto.rlib"
+        crate = peers.PEERS / f"libfiat_crypto_{cpu}.rlib"
         source = peers.crate("fiat-crypto") / "src/lib.rs"
-        if not field.exists():
-            peers.run(*rustc, "--crate-type=rlib", "--crate-name=fiat_crypto", source, "-o", field)
-        peers.run(*rustc, "--crate-type=cdylib", "-Clto", f"--extern=fiat_crypto={field}", "-", "-o", path, stdin=text)
+        if not crate.exists():
+            peers.run(*rustc(cpu), "--crate-type=rlib", "--crate-name=fiat_crypto", source, "-o", crate)
+        linked = ("--crate-type=cdylib", "-Clto", f"--extern=fiat_crypto={crate}")
+        peers.run(*rustc(cpu), *linked, "-", "-o", path, stdin=text)
 
-    library = peers.cached(FIAT, text.encode(), peers.NEEDS_CARGO, make)
+    library = peers.cached(FIAT, f"{cpu}{text}".encode(), peers.NEEDS_CARGO, make)
     return [of_graph(name, library.formula, graph, storage)] if library else []

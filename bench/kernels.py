@@ -125,7 +125,8 @@ def table(curves: Collection[str] = ()) -> Table:
                     contestants.append(_peer(f"{curve} {role} {peer.name}", library[functions[i]], curve, role))
             if curve == "p256":
                 graph = instances_on(workload(curve).curve, [load([]).formula(FIAT_FORMULAS[i])])[0].graph
-                contestants += baselines.on_fiat(f"{curve} {role} {baselines.FIAT}", graph, workload(curve).curve.p)
+                label = f"{curve} {role} {baselines.FIAT}"
+                contestants += baselines.on_fiat(label, graph, curve, workload(curve).curve.p)
 
     result = Table(["Curve", "Kernel", "mumford", "Floor", "Host layout", "C, gcc", "C, clang", "Peers", "Ratio"])
     timings = result.race(contestants, SECONDS * len(subjects) / len(SUBJECTS))
