@@ -58,7 +58,8 @@ def _refuse_options(options: Options, language: str) -> None:
         if option.about.needs_curve:
             raise _refusal(f"the scalar multiplications that {option.flag} is for", language)
         if option.name in ONLY_FOR_C:
-            raise MumfordError(f"{option.flag} is for a folder of C, and --target {language} writes none")
+            message = f"{option.flag} is for a folder of C, and --target {language} writes none"
+            raise MumfordError(message, hint="leave out one of the two")
 
 
 def _without_points(design: Design, language: str) -> Design:

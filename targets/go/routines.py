@@ -16,8 +16,6 @@ def _coefficients(parameter: str) -> str:
 
 
 class GoRoutine(RoutinePrinter):
-    taken = "make uint16"
-
     def argument(self, place: Place, count: int = 1) -> str:
         """An output is passed in the same way."""
         match place:

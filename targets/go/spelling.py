@@ -5,7 +5,6 @@ from typing import Any
 
 from mumford.compiler.algebra.field import Element
 from mumford.compiler.features.parts import Argument, Constant, Macro, Table
-from mumford.targets import text
 from mumford.targets.pure.spelling import Shape, Speller
 
 INDENT = "\t"
@@ -50,6 +49,4 @@ class GoSpeller(Speller):
                 return "\n".join([start, *(INDENT + row for row in self.table_rows(item)), "}"])
 
     def comment(self, name: str, comment: str) -> str:
-        """As a block of code, which is the one part of a declaration's comment that gofmt leaves as it is."""
-        lines = (f"//\t{line}".rstrip() for line in text.comment_lines(self.binding.named(comment)))
-        return "\n".join([f"// {name}:", "//", *lines])
+        return self.binding.go_comment(name, comment)

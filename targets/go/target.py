@@ -16,6 +16,7 @@ INLINE_STEPS = 1200
 class Go(PureTarget):
     name = "go"
     suffix = ".go"
+    taken = "make uint16"
     machine = Machine(64, COSTS, inline_products=INLINE_PRODUCTS, inline_steps=INLINE_STEPS)
     speller = GoSpeller
     kernel_printer = GoKernel

@@ -12,6 +12,7 @@ from mumford.targets.c.target import C
 from mumford.targets.package.library import Library
 from mumford.targets.package.render import render
 from mumford.targets.target import Target
+from mumford.targets.text import comment_lines, line_comment
 
 LANGUAGES = ("cmake", "go", "rust")
 
@@ -26,9 +27,9 @@ GO_KEYWORDS = """
     break case chan const continue default defer else fallthrough for func go goto if import interface map package
     range return select struct switch type var
 """
-GO_TAKEN = (
-    GO_KEYWORDS + " C ErrInvalid Fe SelfTest Variant byte err error errors init int len main nil status uint64 unsafe"
-)
+GO_TAKEN = f"""{GO_KEYWORDS}
+    C ErrInvalid Fe SelfTest Variant byte documentation err error errors init int len main nil status uint64 unsafe
+"""
 ARRAYS_TAKEN = "make panic"  # what a function on arrays calls too, in Go
 GO_UNDERALIGNED = "arm || mips || mipsle"  # where C needs a 64-bit word on a multiple of 8, and Go gives it 4
 
@@ -63,13 +64,23 @@ class Binding:
         self.package = distinct([library.name.lower()], taken)[0]
 
     @staticmethod
-    def to(language: str, library: Library) -> "Binding":
+    def to(language: str, library: Library, also_taken: str = "") -> "Binding":
         """For "go" or "rust"."""
-        return Binding(library, GO_TAKEN if language == "go" else RUST_TAKEN, exported=language == "go")
+        taken = GO_TAKEN if language == "go" else RUST_TAKEN
+        return Binding(library, f"{taken} {also_taken}", exported=language == "go")
 
     def named(self, comment: str) -> str:
         """With this language's names in place of those of C."""
         return re.sub(r"\bNAME_(\w+)", lambda name: self.names.get(name[1], name[1]), comment)
+
+    def rust_comment(self, comment: str) -> str:
+        """As a block of text, so that a user's words are not read as Markdown."""
+        return "\n".join(["/// ```text", line_comment(self.named(comment).replace("`", ""), "///"), "/// ```"])
+
+    def go_comment(self, name: str, comment: str) -> str:
+        """As a block of code, which gofmt leaves as it is. Even there, Go would take `+build` for a directive."""
+        lines = comment_lines(self.named(comment).replace("+build", "+ build"))
+        return "\n".join([f"// {name}:", "//", *(f"//\t{line}".rstrip() for line in lines)])
 
     def _spell(self, names: Sequence[str]) -> list[str]:
         return distinct(map(_exported, names) if self.exported else names, self.taken)

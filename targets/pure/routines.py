@@ -26,15 +26,13 @@ Run = tuple[Place, int]  # a place, and how many elements lie there
 
 
 class RoutinePrinter(ABC):
-    taken = ""  # the names that it uses, beside those that the bindings do
-
     def __init__(self, joined: Joined, speller: Speller) -> None:
         self.joined = joined
         self.speller = speller
         self.graph = graph = joined.routine.graph
         self.element = speller.spelled(joined.type)  # the type of its temporaries
         self.parameters = {parameter.name: parameter for parameter in (*graph.outputs, *graph.inputs)}
-        names = distinct(self.parameters, f"{speller.binding.taken} {self.taken}")
+        names = distinct(self.parameters, " ".join([speller.binding.taken, *speller.binding.names.values()]))
         self.names = dict(zip(self.parameters, names, strict=True))
 
     def shape(self, parameter: Parameter) -> Shape:

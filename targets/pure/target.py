@@ -26,6 +26,7 @@ COSTS = Costs(multiply=3, multiply_low=2, funnel=3, top=2)
 class PureTarget(ABC):
     name: ClassVar[str]  # as in --target and --bindings, and of its folders in targets/ and runtime/
     suffix: ClassVar[str]  # of its source files
+    taken: ClassVar[str]  # the names that its code uses, beside those that the bindings do
     machine: ClassVar[Machine]
     speller: ClassVar[type[Speller]]
     kernel_printer: ClassVar[type[KernelPrinter]]
@@ -35,7 +36,7 @@ class PureTarget(ABC):
         """`compiled` has the library's kernels, by name."""
         self.library = library
         self.compiled = compiled
-        self.spell = self.speller(library, Binding.to(self.name, library))
+        self.spell = self.speller(library, Binding.to(self.name, library, self.taken))
         self.tags = Tags()
 
     @property

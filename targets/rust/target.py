@@ -14,6 +14,7 @@ INLINE_PRODUCTS = 1200  # rustc is slow on longer functions, as a C compiler is
 class Rust(PureTarget):
     name = "rust"
     suffix = ".rs"
+    taken = "bool mf u16 u32"
     machine = Machine(64, COSTS, inline_products=INLINE_PRODUCTS)
     speller = RustSpeller
     kernel_printer = RustKernel

@@ -16,6 +16,11 @@ slow = pytest.mark.slow
 # Names that are keywords or already taken in one language, and a comment that gofmt would like to rewrite.
 AWKWARD = """
 curve y^2 = x^3 + A*x + B
+
+# Points [X:Y:Z] of <T>, see https://example.org/a, in the ''usual'' ```
+# - way
+#
+# +build ignore
 coordinates Option(type, func, Self) { x = type/Self; y = func/Self }
 
 # ''Quotes'' and `ticks`, */ and
@@ -26,7 +31,11 @@ formula match(P: Option(fn, c, zero), bits, range, go: flag) -> (R: Option(len, 
 {
     len = fn/zero; err = c/zero; status = 1; impl = select(go, 1/bits, range)
 }
-formula power(make, uint16) -> (r) { r = make^(p - 2)*uint16 }
+formula power(make, uint16, FE_BYTES, foo: flag) -> (r, s: flag) { r = make^(p - 2)*uint16/FE_BYTES; s = foo xor foo }
+
+coordinates mf(X, Y) { x = X; y = Y }
+coordinates bool(X, Y) { x = X; y = Y }
+formula same(P: mf(X, Y)) -> (R: bool(X, Y)) computes R = P {}
 formula unread(a, λ, b: flag) -> (r) { r = 3*a^2 }
 """
 BUILDS = {
@@ -41,7 +50,7 @@ def build_all(language, directory):
     (directory / "mine.law").write_text(AWKWARD + FORMULAS, encoding="utf-8")
     for name, options in BUILDS.items():
         mumford.build(directory / "mine.law", directory / name, name=name, target=language, self_test=True, **options)
-    mumford.build("p256", directory / "least", name="least", target=language, only="fe_neg")
+    mumford.build("p256", directory / "build", name="build", target=language, only="fe_neg")
 
 
 RUST_USER = """
@@ -58,13 +67,14 @@ fn main() {
 def test_cargo_finds_nothing_to_say_and_constants_are_computed_while_compiling(tmp_path):
     tool("cargo-clippy")
     build_all("rust", tmp_path)
-    dependencies = "".join(f'{name} = {{ path = "{name}" }}\n' for name in (*BUILDS, "least"))
+    dependencies = "".join(f'{name} = {{ path = "{name}" }}\n' for name in (*BUILDS, "build"))
     package = '[package]\nname = "user"\nedition = "2021"\n[[bin]]\nname = "user"\npath = "main.rs"\n[workspace]\n'
     (tmp_path / "Cargo.toml").write_text(f"{package}[dependencies]\n{dependencies}")
     (tmp_path / "main.rs").write_text(RUST_USER.lstrip())
     run("cargo", "clippy", "--offline", "--workspace", "--", "-D", "warnings", cwd=tmp_path)
     run("cargo", "fmt", "--all", "--check", cwd=tmp_path)
     run("cargo", "run", "--offline", cwd=tmp_path)
+    run("cargo", "doc", "--offline", "--package=word", cwd=tmp_path, RUSTDOCFLAGS="-Dwarnings")
     assert "forbid(unsafe_code)" in (tmp_path / "mont/mont_crate.rs").read_text()
 
 
@@ -157,6 +167,18 @@ def test_rust_kernels_have_no_branch(curve, tmp_path):
 
 
 @slow
+@pytest.mark.usefixtures("on_x86")
+@pytest.mark.parametrize("curve", ["secp256k1", "p384"])
+def test_rust_branches_on_words_only_to_refuse_them(curve, tmp_path):
+    source = mumford.build(curve, name="f", target="rust", only="fe_neg", layout="montgomery64").files["f.rs"]
+    user = "#[no_mangle] pub fn user(a: &Fe) -> Fe { Fe::from_words(a.to_words()).unwrap() }"
+    (tmp_path / "f.rs").write_text(source + user)
+    run("rustc", "--edition=2021", "--crate-type=lib", "-Copt-level=3", "--emit=asm", "f.rs", cwd=tmp_path)
+    code = (tmp_path / "f.s").read_text().partition("\nuser:\n")[2].partition(".cfi_endproc")[0]
+    assert len(re.findall(r"^\tj(?!mp)", code, re.MULTILINE)) == 1
+
+
+@slow
 @pytest.mark.parametrize("curve", KERNELS)
 def test_go_kernels_branch_only_to_grow_the_stack(curve, tmp_path):
     source = mumford.build(curve, name="f", target="go", only=KERNELS[curve]).files["f_pure.go"]
@@ -213,7 +235,7 @@ def test_the_signatures_are_those_of_the_bindings(language, bound, pure, tmp_pat
         found = ("".join(groups) for groups in re.findall(public, text.partition("// ---- All")[0], re.MULTILINE))
         return sorted(line.replace("f: invalid", "") for line in found)
 
-    (tmp_path / "mine.law").write_text(AWKWARD + FORMULAS, encoding="utf-8")
+    (tmp_path / "mine.law").write_text(AWKWARD.partition("formula power")[0] + FORMULAS, encoding="utf-8")
     options = {"prime": 103, "name": "f", "layout": "plain64", "self_test": True}
     ours = declarations(mumford.build(tmp_path / "mine.law", target=language, **options).files[pure])
     theirs = declarations(mumford.build(tmp_path / "mine.law", target="c", bindings=language, **options).files[bound])
