@@ -22,10 +22,12 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define MF_GNU_C 1
 #define MF_INLINE inline __attribute__((always_inline, unused))
+#define MF_MAY_INLINE inline __attribute__((unused)) /* stands for MF_INLINE in a small library */
 #define MF_NOINLINE __attribute__((noinline, unused))
 #else
 #define MF_GNU_C 0
 #define MF_INLINE inline
+#define MF_MAY_INLINE inline
 #define MF_NOINLINE
 #endif
 
@@ -280,6 +282,62 @@ mf32_inline int mf32_at_most(const mf32 *x, const mf32 *bound, unsigned words)
 		(void)mf32_sub(&borrow, bound[i], x[i], borrow);
 	return !borrow;
 }
+
+/* Shorter forms of the longest operations above, for small cores. */
+#ifndef glv128c_CHECK
+
+/* a * b + x + y. Few cores have an instruction for it. A call is shorter on the others, and as fast where a product
+ * is a call anyway. */
+#if MF_GNU_C && defined(__arm__) && defined(__ARM_FEATURE_SIMD32) && MF_MULTIPLIER == 32
+mf32_inline uint64_t mf32_mac_pair(mf32 a, mf32 b, mf32 x, mf32 y)
+{
+	__asm__("umaal %0, %1, %2, %3" : "+r"(x), "+r"(y) : "r"(a), "r"(b));
+	return (uint64_t)y << 32 | x;
+}
+#define mf32_has_mac_pair
+#elif MF_MULTIPLIER < 32
+mf32_routine uint64_t mf32_mac_pair(mf32 a, mf32 b, mf32 x, mf32 y)
+{
+	return mf_term(mf_term(mf_mul32(a, b)) + x) + y;
+}
+#define mf32_has_mac_pair
+#endif
+
+#ifdef mf32_has_mac_pair
+mf32_inline mf32 mf32_short_mac(mf32 *out, mf32 a, mf32 b, mf32 x, mf32 y)
+{
+	const uint64_t pair = mf32_mac_pair(a, b, x, y);
+	*out = (mf32)(pair >> 32);
+	return (mf32)pair;
+}
+#define mf32_mac1(out, a, b, x) mf32_short_mac(out, a, b, x, 0)
+#define mf32_mac2 mf32_short_mac
+#endif
+
+/* A compiler keeps no carry in the flags, and takes twice as much Thumb code as these. */
+#if MF_GNU_C && defined(__thumb__)
+/* The shift moves c into the carry flag and leaves 0, to which the last instruction adds the new carry. */
+mf32_inline mf32 mf32_short_add(mf32 *out, mf32 a, mf32 b, mf32 c)
+{
+	__asm__(".syntax unified\n lsrs %1, %1, #1\n adcs %0, %0, %2\n adcs %1, %1, %1"
+	        : "+&l"(a), "+&l"(c) : "l"(b) : "cc");
+	*out = c;
+	return a;
+}
+
+/* Here the flag is set if there is no borrow, as after 0 - c. Then c - c - borrow is the new borrow's negative. */
+mf32_inline mf32 mf32_short_sub(mf32 *out, mf32 a, mf32 b, mf32 c)
+{
+	__asm__(".syntax unified\n rsbs %1, %1, #0\n sbcs %0, %0, %2\n sbcs %1, %1, %1\n rsbs %1, %1, #0"
+	        : "+&l"(a), "+&l"(c) : "l"(b) : "cc");
+	*out = c;
+	return a;
+}
+#define mf32_add mf32_short_add
+#define mf32_sub mf32_short_sub
+#endif
+
+#endif
 
 #endif
 

@@ -22,10 +22,12 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define MF_GNU_C 1
 #define MF_INLINE inline __attribute__((always_inline, unused))
+#define MF_MAY_INLINE inline __attribute__((unused)) /* stands for MF_INLINE in a small library */
 #define MF_NOINLINE __attribute__((noinline, unused))
 #else
 #define MF_GNU_C 0
 #define MF_INLINE inline
+#define MF_MAY_INLINE inline
 #define MF_NOINLINE
 #endif
 

@@ -20,10 +20,12 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define MF_GNU_C 1
 #define MF_INLINE inline __attribute__((always_inline, unused))
+#define MF_MAY_INLINE inline __attribute__((unused)) /* stands for MF_INLINE in a small library */
 #define MF_NOINLINE __attribute__((noinline, unused))
 #else
 #define MF_GNU_C 0
 #define MF_INLINE inline
+#define MF_MAY_INLINE inline
 #define MF_NOINLINE
 #endif
 
@@ -3221,7 +3223,8 @@ static void mf_running_step_vartime(mf_running_sum *sum, const mf_point *p)
 static void mf_total_vartime(mf_point *r, const mf_buckets *buckets, const mf_bucket_shape *shape, fe *inverses)
 {
     (void)inverses;
-    mf_running_sum sum = {0};
+    mf_running_sum sum;
+    mf_memset(&sum, 0, sizeof sum);
     mf_point_set_identity(&sum.point);
     for (size_t window = shape->windows; window-- > 0;) {
         for (size_t bit = shape->width; bit-- > 0;) {

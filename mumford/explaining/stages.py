@@ -61,7 +61,7 @@ class Explanation:
         if stage == "graph":
             return format_graph(in_variables(self.graph, self.library.field))
         if self.calls:
-            return self.calls
+            return f"/* With --optimize size it has no kernel, and each later stage is these calls. */\n{self.calls}"
         self._require_kernel()
         if stage == "code":
             unit = Unit(self.library.name, self._storage, self.kernels, self.name, frame_pointer=self.frame_pointer)

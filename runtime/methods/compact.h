@@ -1,5 +1,6 @@
 /* Double-and-add-always, for a library that is to be small. Its addition takes any two points, so there is no table,
- * no recoding, and nothing to fall back on. */
+ * no recoding, and nothing to fall back on. It also gives the mf_point_add_vartime that others call, which here takes
+ * constant time. */
 
 #if MF_COMPACT_BY_FORMULAS
 /* sum += q if the flag is set, even if the two are equal, or the sum is the identity. A zero denominator stands for the

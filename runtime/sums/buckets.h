@@ -141,7 +141,8 @@ static void mf_total_vartime(mf_point *r, const mf_buckets *buckets, const mf_bu
     }
     fe_inv_many_vartime(inverses, denominators, positions);
 #endif
-    mf_running_sum sum = {0};
+    mf_running_sum sum;
+    mf_memset(&sum, 0, sizeof sum);
     mf_point_set_identity(&sum.point);
     for (size_t window = shape->windows; window-- > 0;) {
         for (size_t bit = shape->width; bit-- > 0;) {

@@ -127,7 +127,7 @@ class _Linker:
                 steps = cut_small(part, field) if self.design.small else cut(part.graph, field)
                 return Joined(part, steps, field, self.design.small)
             case Code(code) if self.design.small:
-                return Code(ctext.renamed(code, lambda name: "inline" if name == "MF_INLINE" else name))
+                return Code(ctext.renamed(code, lambda name: "MF_MAY_INLINE" if name == "MF_INLINE" else name))
             case Struct():
                 return self._in_c(part)
             case Lifted(name):

@@ -1,6 +1,7 @@
 """The least code that is constant time for every point and scalar: a doubling and an addition for each bit."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from mumford.compiler.features.feature import Obstacle
 from mumford.compiler.features.methods.method import Method, Preference
@@ -39,6 +40,9 @@ class Compact(Method):
 
     def support(self) -> Iterator[Part]:
         yield Macro("MF_COMPACT_BY_FORMULAS", int(self.by_formulas))
+
+    def manifest(self) -> dict[str, Any]:
+        return {"compact_uses_roles": self.by_formulas}
 
     def details(self) -> list[str]:
         return super().details() if self.by_formulas else ["with the complete law"]
