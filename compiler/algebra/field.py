@@ -228,6 +228,10 @@ class PrimeField(Field):
         return PrimeField, (self.p,)
 
 
+# These are never freed. python-flint 0.9 crashes if the garbage collector clears a ring before one of its polynomials.
+_POLYNOMIAL_RINGS: list[object] = []
+
+
 @dataclass(frozen=True)
 class ExtensionField(Field):
     """The field of p^n elements, under a polynomial of flint's choice."""
@@ -267,7 +271,9 @@ class ExtensionField(Field):
 
     @cached_property
     def polynomials(self) -> Callable[[list[Element]], UnivariatePolynomial]:
-        return cast(Callable[[list[Element]], UnivariatePolynomial], fq_default_poly_ctx(self._context))
+        ring = fq_default_poly_ctx(self._context)
+        _POLYNOMIAL_RINGS.append(ring)
+        return cast(Callable[[list[Element]], UnivariatePolynomial], ring)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         return ExtensionField, (self.p, self.n)

@@ -1,6 +1,8 @@
 """Fields against schoolbook arithmetic on lists of coefficients."""
 
 import pickle
+import subprocess
+import sys
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -130,3 +132,19 @@ def test_the_image_in_a_larger_field_keeps_sums_and_products(field):
 def test_a_field_that_has_been_used_can_go_to_another_process(field):
     field.roots([1, 1])
     assert pickle.loads(pickle.dumps(field)) == field
+
+
+def test_a_polynomial_can_be_collected_in_one_cycle_with_its_field():
+    """In this order of creation, the collector would clear flint's ring first, and the interpreter would crash."""
+    program = """
+import gc
+from mumford.compiler.algebra.field import ExtensionField
+for _ in range(50):
+    field = ExtensionField(7, 2)
+    ring = field.polynomials
+    cycle = []
+    cycle += [ring([1, 2, 3]), cycle]
+    del field, ring, cycle
+    gc.collect()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
