@@ -24,8 +24,9 @@ class C(Target):
         name, w = f"{unit.name}_{self.identifier}.c", self.machine.word
         preamble = Preamble(self.symbol(unit.name, "mf_"))
         subroutines: dict[tuple[int, str], CFunction] = {}
-        kernels, reports = [], {}
+        kernels, reports, small = [], {}, False
         for kernel in unit.kernels:
+            small |= kernel.small
             compiled, symbol = self.compile(kernel, unit.storage_of(kernel)), self.symbol(unit.name, kernel.graph.name)
             printer = CPrinter(compiled.program, word_names(compiled), value_words(compiled), preamble)
             kernels.append(printer.kernel(compiled, symbol))
@@ -49,5 +50,6 @@ class C(Target):
             kernels=kernels,
             subroutines=[subroutines[place] for place in sorted(subroutines)],
             bounds=bounds,
+            small=small,
         )
         return Emitted({name: source}, reports)

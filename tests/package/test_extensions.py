@@ -161,7 +161,7 @@ def test_go_and_rust_hold_an_element_of_many_words(tmp_path):
     (tmp_path / "go.mod").write_text("module example.com/f\n\ngo 1.20\n")
     run(tool("go"), "vet", ".", cwd=tmp_path, env=os.environ | {"CGO_CFLAGS": "-O0"})
     run(tool("rustc"), "--edition=2021", "--crate-type=lib", "--emit=metadata", "f.rs", cwd=tmp_path)
-    assert "Fe([u64; 36])" in (tmp_path / "f.rs").read_text()
+    assert "v: [u64; 36]" in (tmp_path / "f.rs").read_text()
 
 
 def test_python_takes_coefficients_or_an_integer(tmp_path):
