@@ -6,7 +6,7 @@ GENERATED_BYTES := 8000000
 DERIVED := double,mixed,add,co-z,half
 MINUTES ?= 20
 
-.PHONY: verify test-slow fuzz generate derive check-generated platforms demo test lint
+.PHONY: verify test-slow test-thorough fuzz generate derive check-generated platforms demo test lint
 
 $(BIN)/mumford: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -14,10 +14,13 @@ $(BIN)/mumford: pyproject.toml
 	touch $@
 
 test: $(BIN)/mumford
-	$(BIN)/pytest -n auto --dist loadfile -m 'not slow'
+	$(BIN)/pytest -n auto --dist loadfile -m 'not slow and not thorough'
 
 test-slow: $(BIN)/mumford
-	$(BIN)/pytest -n auto --dist loadfile -m slow
+	$(BIN)/pytest -n auto --dist loadfile -m 'slow and not thorough'
+
+test-thorough: $(BIN)/mumford
+	$(BIN)/pytest -n auto --dist loadfile -m thorough
 
 fuzz: $(BIN)/mumford
 	$(BIN)/python -m tests.fuzz --minutes $(MINUTES)

@@ -1,9 +1,13 @@
+import gc
+
 import pytest
 from click.testing import CliRunner
 
 import mumford
 from mumford.cli import main
 from tests.package import sample
+
+gc.set_threshold(100_000)  # as the command does, since compiling makes millions of small objects
 
 
 @pytest.fixture(scope="session")

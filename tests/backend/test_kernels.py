@@ -10,6 +10,7 @@ from mumford.compiler.backend.limbs.program import Opcode
 from mumford.compiler.backend.representations.choose import choose_storage
 from tests.backend.programs import NAMED_PRIMES, P256, formula_graph, random_kernels, random_prime
 from tests.backend.running import PLATFORMS, Executable, check_interpreted
+from tests.features.harness import thorough
 
 
 @pytest.mark.parametrize("name", NAMED_PRIMES)
@@ -35,7 +36,7 @@ def test_compiled_kernels_agree_with_integers(platform, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("platform", [thorough(name) if name == "c-on-32-bits" else name for name in PLATFORMS])
 def test_compiled_kernels_agree_up_to_1024_bits(platform, tmp_path):
     run_random(platform, tmp_path, 1, primes=8, most_bits=1024)
 
@@ -52,7 +53,7 @@ def test_a_large_kernel_calls_shared_routines(platform, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("platform", ["x86-64", "aarch64"])
+@pytest.mark.parametrize("platform", ["x86-64", thorough("aarch64")])
 def test_a_frame_of_many_pages(platform, tmp_path):
     count, p = 2200, NAMED_PRIMES["2^127-1"]
     powers = "".join(f"t{i + 1} = t{i}*a;" for i in range(count))

@@ -13,7 +13,7 @@ from tests.batch.variants import Batched
 from tests.cores.bare import CORES, Program, first_difference, needs
 from tests.cores.test_traces import FOR_INDICES
 from tests.cores.test_traces import SMALL as SMALL_FILE
-from tests.features.harness import HOST, STRICT, scratch, slow
+from tests.features.harness import HOST, STRICT, scratch, slow, thorough
 from tests.features.test_wycheproof import sanitized
 from tests.needs import tool
 
@@ -43,7 +43,8 @@ def check(built, driver):
     ("name", "target", "compiler"),
     [
         *((name, HOST, "gcc") for name in ("x25519", "window", "surface")),
-        *((name, "c-lanes", "gcc") for name in ("x25519", "window", "surface", "complete, genus 3")),
+        *((name, "c-lanes", "gcc") for name in ("x25519", "window", "complete, genus 3")),
+        thorough("surface", "c-lanes", "gcc"),
         *((name, "c-lanes", "clang") for name in ("line", "complete, genus 2")),
     ],
 )

@@ -177,7 +177,7 @@ def test_the_first_repair_undoes_most_misprints():
     )
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_first_repair_undoes_most_of_many_misprints():
     assert repaired_exactly(100, [formula for formula in LIBRARY.formulas if formula.computes]) >= 0.9
 

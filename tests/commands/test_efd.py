@@ -41,7 +41,7 @@ def test_a_formula_passes_and_its_misprints_do_not(relative, tmp_path):
     assert any(misprinted(formula, rng) for _ in range(8))
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_the_whole_database_imports_passes_and_compiles(tmp_path):
     assert len(imported("", tmp_path)) == 454
     report = mumford.check(tmp_path, quick=True)

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import mumford
+from tests.features.harness import thorough
 from tests.needs import ROOT, missing
 from tests.package.sample import run
 
@@ -15,7 +16,7 @@ CHECK = "import mumford.dsl, sys; assert mumford.__file__.startswith(sys.argv[1]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way", ["wheel", "git", "no symlinks"])
+@pytest.mark.parametrize("way", ["wheel", thorough("git"), "no symlinks"])
 def test_installed(way, tmp_path):
     if not (ROOT / ".git").exists():
         missing("needs a git checkout")

@@ -33,6 +33,10 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+def thorough(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
 def scratch():
     return Path(tempfile.mkdtemp(dir=SCRATCH.name))
 

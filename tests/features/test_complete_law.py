@@ -28,7 +28,18 @@ from mumford.native import Native, Toolchain
 from mumford.targets.package.ctext import Code
 from mumford.targets.package.link import link
 from mumford.tuner.decisions import _tuned_methods
-from tests.features.harness import HOST, QUICKLY, STRICT, Built, curve_file, generator_line, scratch, shipped, slow
+from tests.features.harness import (
+    HOST,
+    QUICKLY,
+    STRICT,
+    Built,
+    curve_file,
+    generator_line,
+    scratch,
+    shipped,
+    slow,
+    thorough,
+)
 from tests.needs import data
 
 # Each is p, the equation, and the number of points of order 1 or 2.
@@ -90,7 +101,10 @@ def check_sums(name, pairs):
                 pytest.fail(f"wrong for {first} + {second}")
 
 
-@pytest.mark.parametrize("name", [slow(name) if "genus 3" in name else name for name in TINY])
+MARKS = {"genus 3, even order": slow, "genus 3, odd order": thorough}
+
+
+@pytest.mark.parametrize("name", [MARKS.get(name, str)(name) for name in TINY])
 def test_every_pair(name):
     check_sums(name, lambda points: combinations_with_replacement(points, 2))
 

@@ -7,7 +7,7 @@ import pytest
 from mumford.compiler.groups.cantor import IDENTITY, Divisor
 from mumford.compiler.groups.definition import load_curve, shipped_curves
 from tests.edwards.published import PUBLISHED as EDWARDS
-from tests.features.harness import QUICKLY, SPLITTING, Built, divisor, published, shipped, slow
+from tests.features.harness import QUICKLY, SPLITTING, Built, divisor, published, shipped, slow, thorough
 from tests.features.published import PUBLISHED, check_constant_time, check_results, textbook
 from tests.needs import data
 
@@ -16,7 +16,15 @@ TESTED_ELSEWHERE = (*PUBLISHED, *EDWARDS)  # `make verify` has every method of t
 CURVES = [name for name in shipped_curves() if name not in TESTED_ELSEWHERE]
 
 
-@pytest.mark.parametrize("name", [name if name in QUICK else slow(name) for name in CURVES])
+def is_alike(name):
+    """The papers' curves differ in little but their primes, so a sparse and a dense one of each genus stand for all."""
+    kept = ("g2_p122_3", "g2_p94_3_dense", "g3_p94_2283", "g3_p73_813_dense", "duquesne1")
+    return name.startswith(("g2_", "g3_", "duquesne")) and name not in kept
+
+
+@pytest.mark.parametrize(
+    "name", [name if name in QUICK else (thorough if is_alike(name) else slow)(name) for name in CURVES]
+)
 def test_every_method(name):
     built = shipped(name)
     curve, group = built.curve, built.group

@@ -8,7 +8,7 @@ import pytest
 import mumford
 from mumford import MumfordError, MumfordWarning
 from mumford.compiler.groups.cantor import IDENTITY, Divisor
-from tests.features.harness import HOST, QUICKLY, Built, curve_file, scratch, slow
+from tests.features.harness import HOST, QUICKLY, Built, curve_file, scratch, slow, thorough
 
 AFFINE = """
 curve y^2 = x^3 + a*x + b
@@ -247,7 +247,7 @@ def is_refused_or_right(rng):
     return True
 
 
-@pytest.mark.parametrize("seeds", [range(6), slow(range(6, 200))], ids=["few", "many"])
+@pytest.mark.parametrize("seeds", [range(6), slow(range(6, 40)), thorough(range(40, 200))], ids=["few", "more", "many"])
 def test_every_build_is_refused_or_right(seeds):
     outcomes = [is_refused_or_right(Random(seed)) for seed in seeds]
     assert min(outcomes.count(True), outcomes.count(False)) >= len(outcomes) // 5

@@ -68,7 +68,9 @@ def test_a_wrong_kernel_is_refused_within_the_budget(work, monkeypatch):
     assert any(claim.endswith("within the budget of work for one claim") for claim in claims)
 
 
-@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 120), marks=pytest.mark.slow)], ids=["few", "many"])
+@pytest.mark.parametrize(
+    "seeds", [range(6), pytest.param(range(6, 120), marks=pytest.mark.thorough)], ids=["few", "many"]
+)
 def test_the_sweep_needs_at_most_half_of_the_budget(seeds, monkeypatch):
     monkeypatch.setattr(budget, "TERMS_PER_CLAIM", budget.TERMS_PER_CLAIM // 2)
     for seed in seeds:

@@ -170,7 +170,7 @@ CASES = [
     ("avx2", "2^61-1"),
     pytest.param("avx512", "2^61-1", marks=slow),
     pytest.param("avx512 batch", "goldilocks", marks=slow),  # in Montgomery form
-    pytest.param("x86-64", "2^255-19", marks=slow),
+    pytest.param("x86-64", "2^255-19", marks=pytest.mark.thorough),
     pytest.param("x86-64-base", "2^94-3", marks=slow),
     pytest.param("aarch64", "2^127-1", marks=slow),
     pytest.param("x86-64-base", "goldilocks", marks=slow),
