@@ -1,5 +1,6 @@
 """A curve as its file defines it. Loading one verifies every claim of the file: see verification.py."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ class CurveDefinition:
     encoding: str | None = None  # "rfc8032" or "zcash"
     description: str = ""
     insecure: bool = False
-    source: Source | None = None  # its file
+    source: Source | None = dataclasses.field(default=None, compare=False)  # its file
 
     @property
     def field(self) -> Field:

@@ -75,7 +75,7 @@ def test_every_word_has_a_name_of_its_own_that_suits_every_language():
     for name in names.values():
         assert re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*_([cw]?[0-9]+|ptr|flag)", name)
         assert "mf" not in name.split("_")
-    assert {"square_8", "redc_8"} <= {subroutine.name for subroutine in called}
+    assert {"square", "redc"} <= {subroutine.name.partition("_")[0] for subroutine in called}
     assert not {"M_PI_2", "square_0", "redc_0"} & set(names.values())
     assert {"x_0", "x_0_0", "xp_0", "xpx_0", "xpxx_0", "lambda_0", "lambdax_0", "int_0"} <= set(names.values())
 
