@@ -82,6 +82,7 @@ def test_llc_adds_no_branch_or_library_call(release, architecture, monkeypatch):
             assert_straight(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["c", "c32"])
 @pytest.mark.parametrize("compiler", [["gcc"], ["clang"], ["clang", "--target=riscv64", "-march=rv64im"]], ids=" ".join)
 def test_a_c_compiler_turns_no_mask_into_a_branch(target, compiler):

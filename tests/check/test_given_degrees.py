@@ -77,10 +77,8 @@ def misprint_caught(formula, rng, folder):
             return is_caught(formula, rng.choice([misprints.sign, misprints.name])(formula, rng), folder)
 
 
-@pytest.mark.parametrize(
-    "formula",
-    [pytest.param(each, id=each.name, marks=() if each.degrees else pytest.mark.slow) for each in FORMULAS],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("formula", FORMULAS, ids=lambda each: each.name)
 def test_a_misprint_in_a_recovery_is_caught(formula, tmp_path):
     rng = random.Random(formula.name)
     assert all(misprint_caught(formula, rng, tmp_path) for _ in range(3))

@@ -59,6 +59,7 @@ def test_the_cache_serves_until_a_source_changes(tmp_path, monkeypatch):
     assert load().det(1, 2, 3, 4) == 10
 
 
+@pytest.mark.slow
 def test_points_mix_only_on_one_curve(tmp_path, monkeypatch):
     monkeypatch.setenv("CC", "cc -O0")
 

@@ -52,7 +52,8 @@ def test_nothing_else_is_needed(triple, flags):
     assert needs(objects("g2_p24_3", "clang", triple, *flags)) == set()
 
 
-@pytest.mark.parametrize(("curve", "compiler"), [("g2_p24_3", "clang"), slow("x25519", "clang-19")])
+@pytest.mark.slow
+@pytest.mark.parametrize(("curve", "compiler"), [("g2_p24_3", "clang"), ("x25519", "clang-19")])
 def test_the_self_test_runs_as_webassembly(curve, compiler):
     assert wasm_self_test(curve, compiler, objects(curve, compiler, WASM, "-Os")) == 0
 

@@ -43,6 +43,7 @@ def is_off_ladder(built, point):
     return not all(coordinates if built.curve.surface.kind == "gaudry" else coordinates[::2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("p", "equation", "table"), TINY_CURVES)
 def test_every_multiple_of_every_point_over_a_tiny_field(p, equation, table):
     built = Built(curve_file(p, equation, table), only=("point_mul", "kummer_from_point"), **QUICKLY)
@@ -112,6 +113,7 @@ def expect_no_leak(built, program, cases):
     assert run(program, calls, declassify=False) == expected
 
 
+@pytest.mark.slow
 def test_hard_cases_on_jac1271_are_constant_time():
     expect_no_leak(shipped("jac1271"), driver("jac1271", HOST), list(chain(*hard_cases())))
 

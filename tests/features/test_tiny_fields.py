@@ -120,6 +120,7 @@ def test_genus_1_never_falls_back_for_a_secret_scalar(name):
     assert built.fallbacks == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("genus", [1, 2, 3])
 def test_near_a_thousand_most_runs_avoid_the_fallback(genus):
     rng, p = random.Random(genus), (997, 1009, 1013)[genus - 1]

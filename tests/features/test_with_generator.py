@@ -14,7 +14,7 @@ from mumford.compiler.groups.definition import load_curve
 from mumford.compiler.language.loader import load
 from mumford.compiler.options import Options
 from tests.edwards import test_tiny_fields as edwards
-from tests.features.harness import QUICKLY, Built, curve_file, shipped, slow
+from tests.features.harness import QUICKLY, Built, curve_file, shipped
 from tests.features.test_tiny_fields import NAMES, TINY, cycle, tiny, with_generator
 
 FUNCTION = "point_mul2_base_vartime"
@@ -80,12 +80,13 @@ def test_the_comb_on_a_tiny_curve(name, monkeypatch):
     check_divisors(built)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "table"),
     [
         *((name, "odd multiples") for name in ("p256", "secp256k1")),
         *((name, "comb") for name in ("x25519", "jac1271")),
-        *(slow(name, "odd multiples") for name in ("bls12_381", "g2_p24_3", "g3_p20_5")),
+        *((name, "odd multiples") for name in ("bls12_381", "g2_p24_3", "g3_p20_5")),
     ],
 )
 def test_shipped_curves(name, table):

@@ -82,10 +82,8 @@ def test_sec1_over_a_tiny_field():
         assert built.native.call("point_from_sec1", data, len(data)) == expected
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["jac1271", slow("secp256k1"), slow("g3_p20_5")],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["jac1271", "secp256k1", "g3_p20_5"])
 def test_every_function_is_clean_under_the_sanitizers(name):
     built = shipped(name)
     curve, group = built.curve, built.group

@@ -47,6 +47,7 @@ def kernel_count(kernels):
     return next(len(target["kernels"]) for target in manifest["targets"].values() if kernels.name in target["files"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variant", "arch"), [*((variant, "x86_64") for variant in X86_64), ("aarch64", "arm64")])
 def test_mach_o_has_private_underscored_symbols_and_unwind_data(kernels, tmp_path, variant, arch):
     path = assembled(kernels, tmp_path, f"{arch}-apple-macos11")

@@ -147,6 +147,7 @@ def test_a_new_genus_2_system_on_a_curve_that_needs_a_change_of_variable():
     assert built.native.call("point_to_Mine", built.curve.group.encode(IDENTITY)) == (-1, (0,) * 6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "system", "guarded", "constant_time"),
     [(XYZZ, "XYZZ", False, True), (FRAGILE, "Mine", False, False), (COMPLETE, "Mine", True, True)],

@@ -126,6 +126,7 @@ def test_a_flawed_formula_yields_its_role_to_a_sound_one():
     built.expect_multiples(built.group.sample(Random(0), 1), built.random_scalars(3), ["point_mul"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schedule", ["plain", "auto", "tradeoff", "products"])
 @pytest.mark.parametrize("zero", ["a - a", f"a - a + {P61}"])
 def test_rewriting_keeps_the_inverse_of_zero(schedule, zero):

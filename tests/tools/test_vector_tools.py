@@ -62,7 +62,8 @@ def tune_once(monkeypatch, source, rival=None, **options):
     return read_tuning(Path(source).with_suffix(".tune")), raced
 
 
-@pytest.mark.parametrize("target", ["c-lanes", *(pytest.param(x, marks=pytest.mark.slow) for x in ("avx2", "avx512"))])
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["c-lanes", "avx2", "avx512"])
 def test_a_tuned_step_is_what_is_built_and_explained(monkeypatch, target):
     runnable(target)
     kept = {"x86-64": {"mf_double": Tuned("0123abcd", Choices(order=5))}}
