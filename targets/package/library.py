@@ -10,7 +10,17 @@ from mumford.compiler.algebra.primes import describe_prime
 from mumford.compiler.algebra.tower import Tower
 from mumford.compiler.backend.kernel import Choices, Kernel
 from mumford.compiler.backend.representations.storage import Storage
-from mumford.compiler.features.parts import Component, Constant, Function, LaneForm, Macro, Routine, Struct, Table
+from mumford.compiler.features.parts import (
+    Component,
+    Constant,
+    Example,
+    Function,
+    LaneForm,
+    Macro,
+    Routine,
+    Struct,
+    Table,
+)
 from mumford.compiler.graph.cut import Call, Cut, Inversion, Known, Member, Operation
 from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.compiler.rewrite.expand import expand_kernel
@@ -121,6 +131,12 @@ class Library:
     @property
     def functions(self) -> list[Function]:
         return [function for section in self.sections.values() for function in section]
+
+    @property
+    def examples(self) -> list[Example]:
+        """The known answers of the functions that it has."""
+        names = {function.name for function in self.functions}
+        return [example for component in self.components for example in component.examples if example.function in names]
 
     @property
     def structs(self) -> list[Struct]:

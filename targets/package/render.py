@@ -71,9 +71,7 @@ def render_c(
         files[f"{name}_tables.c"] = file("tables.c", tables=tables)
     if self_test:
         functions = {function.name: function for function in library.functions}
-        offered = (example for component in library.components for example in component.examples)
-        examples = [example for example in offered if example.function in functions]
-        files[f"{name}_self_test.c"] = file("self_test.c", examples=examples, functions=functions)
+        files[f"{name}_self_test.c"] = file("self_test.c", examples=library.examples, functions=functions)
     return files
 
 

@@ -46,6 +46,17 @@ def rows(items: Sequence[str]) -> list[str]:
     return [", ".join(items[start : start + per_row]) + "," for start in range(0, len(items), per_row)]
 
 
+def integer_rows(table: Table) -> list[str]:
+    """The lines of a table of integers, which every language writes alike."""
+    return rows([f"{value:#018x}" if table.type == "uint64_t" else str(value) for value in table.values])
+
+
+def element_words(value: Element, field: Field, storage: Storage) -> str:
+    """The words that store an element, likewise."""
+    words = (word for c in field.coefficients(field.reduce(value)) for word in storage.encode(c))
+    return ", ".join(f"{word:#018x}" for word in words)
+
+
 class Speller:
     """Spells the parts of one library in C. The templates know it as `c`."""
 
@@ -194,9 +205,7 @@ class Speller:
         return 8 * self.storages[type].words * self.fields[type].degree
 
     def element(self, value: Element, type: str = "fe") -> str:
-        field, storage = self.fields[type], self.storages[type]
-        words = (word for c in field.coefficients(field.reduce(value)) for word in storage.encode(c))
-        return "{{" + ", ".join(f"{word:#018x}" for word in words) + "}}"
+        return "{{" + element_words(value, self.fields[type], self.storages[type]) + "}}"
 
     def value_rows(self, value: bytes | Sequence[Element]) -> list[str]:
         """The initialiser of an array of bytes, or of an array or struct of elements."""
@@ -219,7 +228,7 @@ class Speller:
     def table_rows(self, table: Table) -> list[str]:
         if table.type in self.fields:
             return rows([self.element(value, table.type) for value in table.values])
-        return rows([f"{value:#018x}" if table.type == "uint64_t" else str(value) for value in table.values])
+        return integer_rows(table)
 
     def is_large(self, table: Table) -> bool:
         if table.type in self.fields and table.type != "fe":

@@ -33,9 +33,8 @@ def known_answers(spell: Speller) -> Iterator[Answer]:
         for place, element in zip(places, value if argument.type in members else [value], strict=True):
             yield f"{binding.names['fe_to_bytes']}(&{place})", literal(ENCODED, library.field.encode(element))
 
-    for example in (example for component in library.components for example in component.examples):
-        if (function := functions.get(example.function)) is None:
-            continue
+    for example in library.examples:
+        function = functions[example.function]
         is_refused = function.fallible and example.result == -1
         answer = Answer(function, is_refused, None if function.fallible else example.result)
         for argument, value in zip(function.arguments, example.values, strict=True):

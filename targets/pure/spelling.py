@@ -11,7 +11,7 @@ from mumford.compiler.graph.nodes import Graph, Parameter
 from mumford.compiler.language.c_names import is_private
 from mumford.targets.package.bindings import Binding
 from mumford.targets.package.library import Library
-from mumford.targets.package.spelling import rows
+from mumford.targets.package.spelling import element_words, integer_rows, rows
 from mumford.targets.pure.link import callee
 
 
@@ -77,14 +77,12 @@ class Speller(ABC):
         return Shape(self.spelled(type), words, count)
 
     def words(self, value: Element, type: str) -> str:
-        field, storage = self.library.fields[type], self.library.storages[type]
-        words = (word for c in field.coefficients(field.reduce(value)) for word in storage.encode(c))
-        return ", ".join(f"{word:#018x}" for word in words)
+        return element_words(value, self.library.fields[type], self.library.storages[type])
 
     def table_rows(self, table: Table) -> list[str]:
         if table.type in self.library.fields:
             return rows([self.element(value, table.type) for value in table.values])
-        return rows([f"{value:#018x}" if table.type == "uint64_t" else str(value) for value in table.values])
+        return integer_rows(table)
 
     @abstractmethod
     def private(self, name: str) -> str:
