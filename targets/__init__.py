@@ -24,7 +24,7 @@ PURE = ("rust", "go")  # they write no C, so only `build` takes them
 
 def find(name: str, triple: str | None = None) -> Target:
     if name in PURE:
-        raise MumfordError(f"only `build` takes the target {name}", hint="its kernels are those of the target c")
+        raise MumfordError(f"only `build` takes the target {name}", hint="the target c comes nearest to it")
     if name not in NAMES:
         raise MumfordError(f"there is no target {name!r}", hint=f"the targets are {', '.join((*NAMES, *PURE))}")
     return LLVM(triple) if name == LLVM.name else _FIXED[name]
